@@ -1,0 +1,1 @@
+"""Subject-to-camera distance from one facial photograph."""

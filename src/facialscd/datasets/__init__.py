@@ -1,0 +1,1 @@
+"""Label tables, validation, splits and augmentation."""

@@ -1,0 +1,1 @@
+"""Metric heads, their appearance, scenes and the renderer."""
