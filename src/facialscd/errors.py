@@ -1,0 +1,25 @@
+"""Failures that the user can act on. Each message is a whole sentence fit to show as it is."""
+
+
+class FacialSCDError(Exception):
+    """The base of every error that this package raises on purpose."""
+
+
+class PhotoError(FacialSCDError):
+    """A photograph or video cannot be read."""
+
+
+class TableError(FacialSCDError):
+    """A camera or label table cannot be read, or could be read in two ways."""
+
+
+class InputError(FacialSCDError):
+    """A value given by the user is implausible, incomplete or contradicts another."""
+
+
+class BundleError(FacialSCDError):
+    """A model bundle is missing, damaged or too new."""
+
+
+class OutputError(FacialSCDError):
+    """An output cannot be written, or would replace an input."""

@@ -1,0 +1,1 @@
+"""From a photograph to distances: the detector, the model bundle and the estimator."""

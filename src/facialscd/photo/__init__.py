@@ -1,0 +1,1 @@
+"""Decoding photographs, and the evidence for their focal length."""
