@@ -1,0 +1,32 @@
+"""What the `render` stage makes."""
+
+from __future__ import annotations
+
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveFloat, PositiveInt
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class SetSize(_Strict):
+    """The first `people` of a population are considered; those on the wanted sides are drawn."""
+
+    people: NonNegativeInt
+    views: PositiveInt
+
+
+class RenderSettings(_Strict):
+    """Sizes of the rendered sets. Heads and looks depend on a person's name alone."""
+
+    seed: int = 0
+    """Seeds expressions, poses, cameras and light."""
+    ict_folder: str | None = None
+    """A clone of ICT-FaceKit, to draw heads from as well as MakeHuman."""
+    ict_share: float = Field(0.6, ge=0, le=1)
+    crops: SetSize
+    photos: SetSize
+    standin: SetSize
+    unseen: SetSize
+    focals_35mm: tuple[PositiveFloat, ...] = (27, 35, 50, 85)
+    frame_px: tuple[PositiveInt, PositiveInt] = (2400, 1600)
