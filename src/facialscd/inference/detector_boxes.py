@@ -1,0 +1,51 @@
+"""Arithmetic on boxes: rows of left, top, right, bottom, then a score and anything else."""
+
+from __future__ import annotations
+
+import numpy as np
+
+OUTWARD = np.array([-1, -1, 1, 1])
+
+
+def peaks(scores: np.ndarray, least: float) -> np.ndarray:
+    """Which cells of a map (h, w) exceed `least` and none of their four neighbours exceeds."""
+    peak = scores > least
+    peak[1:] &= scores[1:] >= scores[:-1]
+    peak[:-1] &= scores[:-1] > scores[1:]
+    peak[:, 1:] &= scores[:, 1:] >= scores[:, :-1]
+    peak[:, :-1] &= scores[:, :-1] > scores[:, 1:]
+    return peak
+
+
+def shifted(boxes: np.ndarray, shifts: np.ndarray) -> np.ndarray:
+    """Boxes (n, 4) with each edge moved by a share of the box's size."""
+    return boxes + shifts * np.tile(boxes[:, 2:] - boxes[:, :2], 2)
+
+
+def squared(boxes: np.ndarray) -> np.ndarray:
+    """The smallest squares (n, 4) about the same centres that hold the boxes."""
+    half = (boxes[:, 2:] - boxes[:, :2]).max(axis=1, keepdims=True, initial=1) / 2
+    return np.tile((boxes[:, :2] + boxes[:, 2:]) / 2, 2) + half * OUTWARD
+
+
+def suppress(rows: np.ndarray, most_overlap: float, of_smaller: bool = False) -> np.ndarray:
+    """Rows by falling score, less those that overlap a better one.
+
+    Overlap is a share of the two boxes' union, or of the smaller box.
+    """
+    rows = rows[np.argsort(-rows[:, 4], kind="stable")]
+    left, top, right, bottom = rows[:, :4].T
+    areas = (right - left) * (bottom - top)
+    kept = np.ones(len(rows), bool)
+    for start in range(0, len(rows), 256):
+        these, rest = np.s_[start : start + 256, None], np.s_[start:]
+        wide = np.minimum(right[these], right[rest]) - np.maximum(left[these], left[rest])
+        tall = np.minimum(bottom[these], bottom[rest]) - np.maximum(top[these], top[rest])
+        shared = wide.clip(0) * tall.clip(0)
+        union = areas[these] + areas[rest] - shared
+        whole = np.minimum(areas[these], areas[rest]) if of_smaller else union
+        beats = np.triu(shared > most_overlap * whole, 1)
+        for row in np.flatnonzero(beats.any(axis=1)):
+            if kept[start + row]:
+                kept[rest] &= ~beats[row]
+    return rows[kept]
