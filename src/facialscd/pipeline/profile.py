@@ -1,0 +1,77 @@
+"""A profile: its settings, and where its stages read and write, from the project's root."""
+
+from __future__ import annotations
+
+import hashlib
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from facialscd.datasets.hashing import digest
+from facialscd.pipeline.console import prepare_console
+from facialscd.pipeline.settings import Settings, load_settings
+
+ASSETS = Path("data/assets")
+REAL = Path("data/real")
+SCANS = Path("data/scans")
+SIDES = Path("data/sides.csv")
+
+
+@dataclass(frozen=True)
+class Profile:
+    """Profiles share the downloads and the user's own data, and nothing else."""
+
+    name: str
+    settings: Settings
+    assets: Path = ASSETS
+
+    @classmethod
+    def load(cls, name: str) -> Profile:
+        """The profile of this name in params.yaml."""
+        return cls(name, load_settings(name))
+
+    @classmethod
+    def from_command_line(cls) -> Profile:
+        """Start a stage, whose first argument is its profile."""
+        prepare_console()
+        if len(sys.argv) < 2:
+            sys.exit(f"usage: {sys.argv[0]} PROFILE")
+        return cls.load(sys.argv[1])
+
+    @property
+    def data(self) -> Path:
+        return Path("data", self.name)
+
+    @property
+    def renders(self) -> Path:
+        return self.data / "renders"
+
+    @property
+    def tables(self) -> Path:
+        return self.data / "tables"
+
+    @property
+    def splits(self) -> Path:
+        return self.data / "splits"
+
+    @property
+    def models(self) -> Path:
+        return Path("models", self.name)
+
+    @property
+    def reports(self) -> Path:
+        return Path("reports", self.name)
+
+    def checkpoints(self, stage: str, *inputs: object) -> Path:
+        """A folder that outlives a killed stage, and is empty again when any input changes.
+
+        A path among the `inputs` counts by its content, anything else by its `repr`.
+        """
+        marks = [digest(item) if isinstance(item, Path) else repr(item) for item in inputs]
+        parent = self.data / "checkpoints" / stage
+        folder = parent / hashlib.sha256(repr(marks).encode()).hexdigest()[:16]
+        if parent.exists() and not folder.exists():
+            shutil.rmtree(parent)
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder

@@ -1,0 +1,46 @@
+"""Gather renders and labelled photographs into checked tables."""
+
+import logging
+from pathlib import Path
+
+import pandas as pd
+
+from facialscd.datasets.checks import check_photos, check_renders
+from facialscd.datasets.photo_table import STAND_IN, USER, find_label_table, read_photo_table
+from facialscd.pipeline.profile import REAL, Profile
+
+log = logging.getLogger("facialscd")
+
+
+def shards(folder: Path) -> pd.DataFrame:
+    table = pd.concat(map(pd.read_parquet, sorted(folder.glob("*.parquet"))), ignore_index=True)
+    check_renders(table, str(folder))
+    return table
+
+
+def photos(labels: Path, source: str) -> pd.DataFrame:
+    table = read_photo_table(labels, source)
+    check_photos(table, str(labels))
+    return table.drop(columns=["thumbnail", "fault"])
+
+
+def main(profile: Profile) -> None:
+    renders, own = profile.renders, find_label_table(REAL)
+    tables = {
+        "real": photos(own, USER) if own else photos(renders / "standin/labels.csv", STAND_IN),
+        "photos": photos(renders / "photos/labels.csv", "rendered"),
+        "unseen": photos(renders / "unseen/labels.csv", "rendered, unseen look"),
+        "crops": shards(renders / "crops"),
+    }
+    profile.tables.mkdir(parents=True, exist_ok=True)
+    for name, table in tables.items():
+        table.to_parquet(profile.tables / f"{name}.parquet")
+        log.info("%s: %d pictures of %d people", name, len(table), table["subject"].nunique())
+    if not own:
+        log.info(
+            "%s has no labels, so a rendered stand-in takes the place of real photographs", REAL
+        )
+
+
+if __name__ == "__main__":
+    main(Profile.from_command_line())
