@@ -31,7 +31,7 @@ def range_cm_at(level: float) -> float:
 def skull_window_cm(near_cm: float, far_cm: float | None = None) -> tuple[float, float] | None:
     """Camera ranges comparable with a photograph taken anywhere from `near_cm` to `far_cm`.
 
-    Without `far_cm` the range is exact. The far end may be infinite. None if no single range serves.
+    Without `far_cm` the range is exact. The far end may be infinite. None if no range serves.
     """
     most = distortion(near_cm if far_cm is None else far_cm) + TOLERANCE
     least = distortion(near_cm) - TOLERANCE

@@ -51,6 +51,8 @@ class Picture:
         self.tags = {}
         self.orientation = 1
         """The EXIF orientation that turns the stored pixels upright."""
+        self.pixel_aspect = 1.0
+        """A pixel's width over its height. Only video has others than 1."""
         self._source = source
         self._transpose: Image.Transpose | None = None
         self._decoded: tuple[Image.Image, float] | None = None
@@ -161,6 +163,8 @@ class Picture:
 def open_input(path: Path) -> BinaryIO:
     """Open a plain file for reading, or say why it cannot be read."""
     try:
+        if path.is_dir():
+            raise PhotoError("This folder holds no photographs that can be read.")
         if path.exists() and not path.is_file():
             raise PhotoError("This is not a plain file.")
         return path.open("rb")

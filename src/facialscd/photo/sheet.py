@@ -23,7 +23,7 @@ _Cell = str | float
 
 
 def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
-    whole = rf"[1-9]\d{{0,2}}(?:[{thousands} '’]\d{{3}})+|\d+"
+    whole = rf"[1-9]\d{{0,2}}(?:[{thousands} '\u2019]\d{{3}})+|\d+"
     return re.compile(rf"[+-]?(?:(?:{whole})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:e[+-]?\d+)?")
 
 
