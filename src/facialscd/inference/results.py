@@ -1,0 +1,121 @@
+"""The answers. Unknown values are None, and so is the open end of an interval."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from facialscd.inference.inputs import Inputs
+from facialscd.inference.measurement import Measurement
+from facialscd.photo.focal import CameraEvidence
+
+Interval = tuple[float, float | None]
+
+
+@dataclass(frozen=True)
+class Spread:
+    """The parts of a range's uncertainty. Each `_sd` is that of its natural logarithm."""
+
+    head_size_sd: float
+    """Shared by all photographs of one person."""
+    photo_sd: float
+    focal_bounds: tuple[float, float]
+    """Factors on the range, where the focal length is only known to lie between two values."""
+    inverse_range_per_m: float
+    """From perspective alone."""
+    inverse_range_sd_per_m: float
+
+
+@dataclass(frozen=True)
+class Face:
+    """One face. Pixels are those of the upright image; intervals hold the truth 95% of the time."""
+
+    number: int
+    """From 1, largest first."""
+    box_px: tuple[float, float, float, float]
+    """Left, top, right, bottom."""
+    distance_cm: float | None
+    """Along the optical axis, from the centre of projection to the plane of the eyes."""
+    interval_cm: Interval
+    range_cm: float | None
+    """The straight line to the midpoint of the eyes."""
+    range_interval_cm: Interval
+    sensor_distance_cm: float | None
+    """`distance_cm` as taped from the sensor plane."""
+    distortion: float | None
+    distortion_interval: tuple[float, float]
+    skull_window_cm: Interval | None
+    """Camera ranges within 1% of distortion over the whole interval; None if there are none."""
+    skull_ranges_cm: tuple[float, ...]
+    """The fewest camera ranges of which one is within 1%, wherever in the interval the truth is."""
+    method: str
+    """size, perspective (no focal length) or paper."""
+    size_source: str
+    perspectivex_cm: float | None
+    yaw_deg: float
+    pitch_deg: float
+    roll_deg: float
+    face_px: float
+    eye_px: tuple[float, float]
+    spread: Spread
+    warnings: tuple[str, ...]
+    landmarks_px: np.ndarray = field(repr=False, compare=False)
+    """(70, 2), in the order of `geometry.landmarks`."""
+    measurement: Measurement = field(repr=False, compare=False)
+    """The networks' own findings, before the examiner's knowledge and close focus."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The answer for one photograph or video frame."""
+
+    path: str
+    model_sha256: str
+    inputs: Inputs
+    error: str | None = None
+    size_px: tuple[int, int] | None = None
+    camera: CameraEvidence | None = None
+    faces: tuple[Face, ...] = ()
+    warnings: tuple[str, ...] = ()
+    """Those of the camera and of every face are among them."""
+    assumptions: tuple[str, ...] = ()
+    frame: int | None = None
+    time_s: float | None = None
+
+    def to_record(self) -> dict[str, Any]:
+        """The estimate as plain JSON values."""
+        camera = plain(self.camera) or dict.fromkeys(["focal_px", "focal_35mm", "focal_source"])
+        camera["intrinsics"] = camera.pop("camera", None)
+        return {
+            "path": self.path,
+            "frame": self.frame,
+            "time_s": plain(self.time_s),
+            "error": self.error,
+            "warnings": list(self.warnings),
+            "assumptions": list(self.assumptions),
+            "model": {"sha256": self.model_sha256},
+            "size_px": plain(self.size_px),
+            "inputs": plain(self.inputs.values(), digits=17),
+            "camera": {k: v for k, v in camera.items() if k not in ("warnings", "assumptions")},
+            "faces": plain(self.faces),
+        }
+
+
+def plain(value: Any, digits: int = 6) -> Any:
+    """Dataclasses, arrays and tuples as JSON values, with numbers cut to significant `digits`."""
+    if dataclasses.is_dataclass(value):
+        names = [one.name for one in dataclasses.fields(value) if one.name != "measurement"]
+        return {name: plain(getattr(value, name), digits) for name in names}
+    if isinstance(value, dict):
+        return {key: plain(item, digits) for key, item in value.items()}
+    if isinstance(value, np.ndarray):
+        return value.astype(float).round(1).tolist()
+    if isinstance(value, tuple | list):
+        return [plain(item, digits) for item in value]
+    if isinstance(value, float | np.floating):
+        return float(f"{value:.{digits}g}") if math.isfinite(value) else None
+    return value.item() if isinstance(value, np.generic) else value
