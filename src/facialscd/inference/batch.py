@@ -65,8 +65,8 @@ def run_job(
         picture = job.picture()
         with memory_guard(picture):
             result = estimate_picture(picture, job.inputs, bundle)
-            warnings = job.warnings + result.warnings
-            result = replace(result, frame=when[0], time_s=when[1], warnings=warnings)
+            warnings = job.warnings + result.general_warnings
+            result = replace(result, frame=when[0], time_s=when[1], general_warnings=warnings)
             if then:
                 then(picture, result)
             return result

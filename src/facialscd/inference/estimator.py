@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from facialscd.errors import InputError
+from facialscd.geometry.camera import Camera
 from facialscd.inference.bundle import Bundle
 from facialscd.inference.detector import Detection
 from facialscd.inference.face import Setting, describe_face
@@ -35,13 +36,11 @@ def estimate_picture(picture: Picture, inputs: Inputs, bundle: Bundle) -> Estima
     subject, anybody = inputs.subject, SubjectHints(perspectivex=inputs.subject.perspectivex)
     subject.check_within(picture.size_px)
     evidence = find_camera(picture, inputs.camera)
-    is_paper = bundle.card.kind == "paper"
-    finder = Bundle.load() if is_paper else bundle  # The paper's networks detect nothing.
     if subject.face_box_px:
         marked = [Detection.from_box(subject.face_box_px)]
-        found = measure(picture, evidence.camera, marked, finder)
+        found = measure(picture, evidence.camera, marked, bundle)
     else:
-        found = find_faces(picture, evidence.camera, finder)
+        found = find_faces(picture, evidence.camera, bundle)
 
     warnings = list(evidence.warnings)
     if evidence.camera is None:
@@ -51,13 +50,17 @@ def estimate_picture(picture: Picture, inputs: Inputs, bundle: Bundle) -> Estima
     faces: list[Face] = []
     if chosen is None:
         warnings.append("No face was found at the point given." if found else NO_FACE)
-    elif is_paper:
+    elif bundle.card.kind == "paper":
         if subject != anybody:
             raise InputError(
                 "The paper's model reads the whole frame: it takes no facts on a face."
             )
-        paper_cm = _paper_cm(picture, evidence.focal_35mm, bundle)
-        faces = [describe_face(1, found[0], subject, setting, paper_cm)]
+        paper = _whole_frame(picture, evidence.camera, bundle)
+        faces = [describe_face(1, found[0], subject, setting, paper)]
+        if len(found) > 1:
+            warnings.append(
+                "The paper's model gives one distance; it is shown for the largest face."
+            )
     else:
         only = subject.face is not None or subject.face_at_px is not None
         faces = [
@@ -70,8 +73,6 @@ def estimate_picture(picture: Picture, inputs: Inputs, bundle: Bundle) -> Estima
                 f"What you gave about the person is applied to face {chosen + 1} alone. Choose "
                 "another face to change that."
             )
-    for face in faces:
-        warnings += [f"Face {face.number}: {warning}" for warning in face.warnings]
 
     assumptions = list(evidence.assumptions) if faces else []
     if any(
@@ -89,7 +90,7 @@ def estimate_picture(picture: Picture, inputs: Inputs, bundle: Bundle) -> Estima
         size_px=picture.size_px,
         camera=evidence,
         faces=tuple(faces),
-        warnings=tuple(warnings),
+        general_warnings=tuple(warnings),
         assumptions=tuple(assumptions),
     )
 
@@ -109,11 +110,10 @@ def _choose(found: Sequence[Measurement], subject: SubjectHints) -> int | None:
     return None if subject.face_at_px and gaps[nearest] > found[nearest].face_px else nearest
 
 
-def _paper_cm(
-    picture: Picture, focal_35mm: float | None, bundle: Bundle
-) -> tuple[float, tuple[float, float]]:
-    from facialscd.inference.paper import measure_frame
+def _whole_frame(picture: Picture, camera: Camera | None, bundle: Bundle) -> tuple[float, float]:
+    from facialscd.inference import whole_frame
 
-    if focal_35mm is None:
+    if camera is None:
         raise InputError("The paper's model needs a focal length, and none is known.")
-    return measure_frame(picture, focal_35mm, bundle)
+    frame = whole_frame.distance(picture, camera, bundle)
+    return frame.distance_cm, frame.log_sd

@@ -38,15 +38,15 @@ def describe_face(
     face: Measurement,
     subject: SubjectHints,
     setting: Setting,
-    paper_cm: tuple[float, tuple[float, float]] | None = None,
+    paper: tuple[float, float] | None = None,
 ) -> Face:
-    """`paper_cm`, a distance and its interval from the paper's networks, replaces the face's own."""
+    """`paper`, a distance in cm and its log sd from the paper's networks, replaces the face's."""
     size, evidence = size_of(face, subject), setting.evidence
     # Perspective shows the head's depth over its range, so it scales with the head too.
     inverse = face.inverse_range_per_m / size.factor
     added_sd = math.sqrt(max(0, size.head_size_sd**2 - face.head_size_sd**2))
     inverse_sd = math.hypot(face.inverse_range_sd_per_m / size.factor, inverse * added_sd)
-    photo_sd, warnings = size.photo_sd, list(size.warnings)
+    head_size_sd, photo_sd, warnings = size.head_size_sd, size.photo_sd, list(size.warnings)
 
     if face.eye_cm is None:
         method = "perspective"
@@ -55,16 +55,16 @@ def describe_face(
         aside_cm = _aside_cm(face, setting.size_px) * size.factor
         distances = [r and math.sqrt(max(r**2 - aside_cm**2, r**2 / 4)) for r in ranges]
     else:
-        method = "paper" if paper_cm else "size"
-        middle_cm = float(face.eye_cm[2]) * size.factor + evidence.close_focus_cm
-        close_focus_sd = _CLOSE_FOCUS_SD * evidence.close_focus_cm / middle_cm
-        photo_sd = math.hypot(photo_sd, evidence.focal_log_sd, close_focus_sd)
-        reach = math.exp(Z_95 * math.hypot(size.head_size_sd, photo_sd))
+        method = "paper" if paper else "size"
+        if paper:
+            middle_cm, head_size_sd, photo_sd = paper[0], 0.0, paper[1]
+        else:
+            middle_cm = float(face.eye_cm[2]) * size.factor + evidence.close_focus_cm
+            photo_sd = math.hypot(photo_sd, _CLOSE_FOCUS_SD * evidence.close_focus_cm / middle_cm)
+        photo_sd = math.hypot(photo_sd, evidence.focal_log_sd)
+        reach = math.exp(Z_95 * math.hypot(head_size_sd, photo_sd))
         least, most = evidence.focal_bounds
         distances = [middle_cm, middle_cm * least / reach, middle_cm * most * reach]
-        if paper_cm:
-            distances = [paper_cm[0], *paper_cm[1]]
-            photo_sd = math.log(paper_cm[1][1] / paper_cm[1][0]) / (2 * Z_95)
         ranges = [d and d / float(face.view.forward[2]) for d in distances]
 
     (distance_cm, nearest_cm, farthest_cm), (range_cm, near, far) = distances, ranges
@@ -94,13 +94,7 @@ def describe_face(
         roll_deg=face.roll_deg,
         face_px=face.face_px,
         eye_px=(float(face.eye_px[0]), float(face.eye_px[1])),
-        spread=Spread(
-            0.0 if paper_cm else size.head_size_sd,
-            photo_sd,
-            evidence.focal_bounds,
-            inverse,
-            inverse_sd,
-        ),
+        spread=Spread(head_size_sd, photo_sd, evidence.focal_bounds, inverse, inverse_sd),
         warnings=tuple(warnings),
         landmarks_px=face.landmarks_px,
         measurement=face,

@@ -80,11 +80,17 @@ class Estimate:
     size_px: tuple[int, int] | None = None
     camera: CameraEvidence | None = None
     faces: tuple[Face, ...] = ()
-    warnings: tuple[str, ...] = ()
-    """Those of the camera and of every face are among them."""
+    general_warnings: tuple[str, ...] = ()
+    """Those that concern no single face."""
     assumptions: tuple[str, ...] = ()
     frame: int | None = None
     time_s: float | None = None
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """Every warning: of the file, the camera and each face."""
+        own = (f"Face {face.number}: {text}" for face in self.faces for text in face.warnings)
+        return (*self.general_warnings, *own)
 
     def to_record(self) -> dict[str, Any]:
         """The estimate as plain JSON values."""

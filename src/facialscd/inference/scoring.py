@@ -82,9 +82,8 @@ class Summary:
 
 def score_label(label: Label, bundle: Bundle) -> Score:
     """Score the face at the label's eye position, or else the largest."""
-    inputs = Inputs(label.camera, SubjectHints(face_at_px=label.eye_px))
-    if bundle.card.kind == "paper":
-        inputs = Inputs(label.camera)
+    eye_px = None if bundle.card.kind == "paper" else label.eye_px
+    inputs = Inputs(label.camera, SubjectHints(face_at_px=eye_px))
     result = run_job(Job(label.path, inputs), bundle)
     truth_cm = label.distance_cm
     if label.distance_origin == "sensor" and result.camera:

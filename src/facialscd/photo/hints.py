@@ -71,6 +71,10 @@ class CameraHints:
         if len(self.lens) > LENS_TERMS:
             raise InputError(f"A lens has at most {LENS_TERMS} terms; got {len(self.lens)}.")
 
+    @property
+    def has_focal_length(self) -> bool:
+        return any((self.focal_px, self.focal_35mm, self.focal_35mm_range, self.focal_mm))
+
     def _at_most_one(self, *names: str) -> None:
         given = [name for name in names if getattr(self, name) is not None]
         if len(given) > 1:

@@ -92,10 +92,9 @@ class Picture:
     @cached_property
     def sha256(self) -> str | None:
         """The hash of the file, or None for pixels that came from no file."""
-        if self._source is None:
-            return None
-        with self._stream() as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+        if isinstance(self._source, bytes):
+            return hashlib.sha256(self._source).hexdigest()
+        return None if self._source is None else file_sha256(self._source)
 
     def _read_header(self) -> None:
         with self._image() as image:
@@ -171,6 +170,11 @@ def open_input(path: Path) -> BinaryIO:
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise PhotoError(f"The file cannot be read: {reason}.") from error
+
+
+def file_sha256(path: Path) -> str:
+    with open_input(path) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
 
 
 def _read_tags(image: Image.Image) -> dict[int, Any]:

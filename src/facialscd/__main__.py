@@ -1,0 +1,3 @@
+from facialscd.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,139 @@
+"""The Python interface. `facialscd` offers these names at its top level."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from facialscd.casework.compare import Comparison, compare_estimates
+from facialscd.casework.record import Verification, verify_record
+from facialscd.errors import BundleError, InputError
+from facialscd.inference.batch import Job, in_order, jobs_of, run_job
+from facialscd.inference.bundle import Bundle
+from facialscd.inference.estimator import estimate_picture
+from facialscd.inference.inputs import Inputs
+from facialscd.inference.results import Estimate
+from facialscd.inference.results import Face as Face
+from facialscd.inference.scoring import Summary, score_labels, summarise
+from facialscd.photo.files import find_photos
+from facialscd.photo.hints import CameraHints
+from facialscd.photo.picture import Picture
+from facialscd.photo.tables import read_cameras, read_labels
+from facialscd.photo.video import Stretch
+
+SAMPLE = Path(__file__).parent / "sample.jpg"
+"""A rendered portrait to try things on."""
+
+FilePath = str | os.PathLike[str]
+Photo = FilePath | bytes | np.ndarray | Image.Image | Picture
+Model = FilePath | Bundle | None
+
+
+def estimate(
+    photo: Photo, *, model: Model = None, calibration: FilePath | bytes | None = None, **known: Any
+) -> Estimate:
+    """Measure every face in one photograph: a file, its bytes, or upright pixels.
+
+    `known` is what you know, named as the fields of `CameraHints` and `SubjectHints`, such as
+    `focal_35mm=50` or `age_years=9`. A failure raises a `FacialSCDError`.
+    """
+    if isinstance(photo, np.ndarray | Image.Image):
+        photo = Picture.from_array(photo, "pixels")
+    picture = photo if isinstance(photo, Picture) else Picture.open(photo)
+    return estimate_picture(picture, gather_inputs(known, calibration), load_model(model))
+
+
+def estimate_many(
+    paths: FilePath | Iterable[FilePath],
+    *,
+    model: Model = None,
+    cameras: FilePath | None = None,
+    calibration: FilePath | None = None,
+    stretch: Stretch | None = None,
+    **known: Any,
+) -> Iterator[Estimate]:
+    """Measure photographs, folders and videos, in order, on every core.
+
+    A file that fails gives an estimate with `error` set, and the rest go on.
+    """
+    bundle, inputs = load_model(model), gather_inputs(known, calibration)
+    files = find_photos([paths] if isinstance(paths, str | os.PathLike) else paths)
+    jobs = plan_jobs(files, inputs, cameras, stretch or Stretch())
+    return in_order(lambda job: run_job(job, bundle), jobs)
+
+
+def compare(
+    first: Photo | Estimate, second: Photo | Estimate, *, model: Model = None, **known: Any
+) -> Comparison:
+    """Whether two perspectives are within 1%. To give each its own inputs, pass two estimates."""
+    bundle = load_model(model)
+    return compare_estimates(
+        *(
+            photo if isinstance(photo, Estimate) else estimate(photo, model=bundle, **known)
+            for photo in (first, second)
+        )
+    )
+
+
+def evaluate(labels: FilePath, *, model: Model = None) -> Summary:
+    """Score a model on a table of photographs with measured distances."""
+    return summarise(list(score_labels(read_labels(labels), load_model(model))))
+
+
+def verify(record: FilePath, photo: FilePath | None = None) -> Verification:
+    """Run a case record again. Give `photo` if the photograph has moved."""
+    return verify_record(Path(record), None if photo is None else Path(photo))
+
+
+def load_model(model: Model = None) -> Bundle:
+    """The shipped bundle, one in a folder, or a registered one: `models:/facialscd@champion`."""
+    if isinstance(model, Bundle):
+        return model
+    if isinstance(model, str) and model.startswith("models:/"):
+        try:
+            from facialscd.training.registry import fetch_bundle
+
+            model = fetch_bundle(model)
+        except ModuleNotFoundError as error:
+            raise BundleError(f"{model} needs MLflow: install facialscd[pipeline].") from error
+    return Bundle.load(model)
+
+
+def gather_inputs(known: Mapping[str, Any], calibration: FilePath | bytes | None = None) -> Inputs:
+    """Named values and a calibration file, as one set of inputs."""
+    if calibration is None:
+        return Inputs.of(**known)
+    from facialscd.photo.calibration import read_calibration
+
+    if Inputs.of(**known).camera.has_focal_length:
+        raise InputError("Give a calibration or a focal length, not both.")
+    return Inputs.of(**Inputs(read_calibration(calibration)).values() | Inputs.of(**known).values())
+
+
+def plan_jobs(
+    files: Iterable[Path], inputs: Inputs, cameras: FilePath | None, stretch: Stretch
+) -> Iterator[Job]:
+    """A job for each photograph and video frame. A row of `cameras` overrules `inputs`."""
+    table = None if cameras is None else read_cameras(cameras)
+
+    def job_for(path: Path) -> Job:
+        if table is None:
+            return Job(path, inputs)
+        if (row := table.get(path.resolve())) is None:
+            return Job(path, inputs, warnings=("The camera table does not list this file.",))
+        return Job(path, replace(inputs, camera=_overruled(inputs.camera, row)))
+
+    return (job for path in files for job in jobs_of(job_for(path), stretch))
+
+
+def _overruled(general: CameraHints, row: CameraHints) -> CameraHints:
+    if row.has_focal_length:
+        return row
+    given = {name: value for name, value in Inputs(row).values().items() if name != "origin"}
+    return replace(general, **given)

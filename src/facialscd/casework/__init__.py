@@ -1,0 +1,1 @@
+"""What an examiner does with estimates: compare, record, annotate and report them."""

@@ -1,0 +1,162 @@
+"""Case records: all that is needed to show later how a result came about, and to get it again."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import math
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from facialscd.errors import BundleError, InputError
+from facialscd.inference.batch import Job, jobs_of, run_job
+from facialscd.inference.bundle import CARD, Bundle
+from facialscd.inference.inputs import Inputs
+from facialscd.inference.results import Estimate
+from facialscd.photo.output import atomic_output
+from facialscd.photo.picture import file_sha256, open_input
+from facialscd.photo.video import Stretch
+
+FORMAT = "facialscd-case"
+FORMAT_VERSION = 1
+TOLERANCE = 0.01
+"""A re-run confirms a record if each figure is within this share. Processors round differently."""
+_CHECKED = ("distance_cm", "interval_cm", "range_cm", "distortion", "perspectivex_cm")
+
+
+@dataclass(frozen=True)
+class Verification:
+    """The outcome of running a case record again."""
+
+    differences: tuple[str, ...]
+    tolerance: float
+    estimate: Estimate
+
+    @property
+    def confirmed(self) -> bool:
+        return not self.differences
+
+
+def software_versions() -> dict[str, str]:
+    """Of this package and of those that its figures pass through."""
+    from importlib.metadata import version
+
+    names = ("facialscd", "numpy", "onnxruntime", "pillow", "pillow-heif", "lensfunpy", "av")
+    return {name: version(name) for name in names}
+
+
+def case_record(estimate: Estimate, photo_sha256: str, bundle: Bundle) -> dict[str, Any]:
+    """The estimate's record with its provenance. It holds only tags that bear on the camera."""
+    record = estimate.to_record()
+    record["model"] |= {"kind": bundle.card.kind, "commit": bundle.card.commit}
+    return {
+        "format": FORMAT,
+        "format_version": FORMAT_VERSION,
+        "created": datetime.now(UTC).isoformat(timespec="seconds"),
+        "software": software_versions(),
+        "sha256": photo_sha256,
+        "tolerance": TOLERANCE,
+    } | record
+
+
+def case_name(record: dict[str, Any]) -> str:
+    """A file stem that differs between photographs, frames, inputs, models and releases."""
+    identity = [record[key] for key in ("sha256", "path", "frame", "inputs", "model", "software")]
+    digest = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:10]
+    stem = re.sub(r"[^\w-]+", "_", Path(record["path"]).stem)[:40]
+    frame = "" if record["frame"] is None else f".frame{record['frame']}"
+    return f"{stem}{frame}.{digest}"
+
+
+def bundle_files(bundle: Bundle) -> Iterator[tuple[str, Path]]:
+    """Each file of the bundle, and its place beside a case record. The card comes last."""
+    for name in (*bundle.card.files, CARD):
+        yield f"models/{bundle.sha256}/{name}", bundle.folder / name
+
+
+def archive_bundle(bundle: Bundle, folder: Path) -> None:
+    """Keep the bundle with the case, so that records can be run again after an upgrade."""
+    try:
+        if Bundle.load(folder / "models" / bundle.sha256).sha256 == bundle.sha256:
+            return
+    except BundleError:
+        pass
+    for place, source in bundle_files(bundle):
+        with atomic_output(folder / place) as scratch:
+            shutil.copyfile(source, scratch)
+
+
+def write_record(record: dict[str, Any], folder: Path) -> Path:
+    """Write a record into a case folder. One that is there already keeps its date."""
+    path, photo = folder / f"{case_name(record)}.json", Path(record["path"]).resolve()
+    if not path.exists():
+        located = record | {"photo": os.path.relpath(photo, folder.resolve())}
+        with atomic_output(path) as scratch:
+            scratch.write_text(json.dumps(located, indent=1) + "\n", encoding="utf-8")
+    return path
+
+
+def verify_record(path: Path, photo: Path | None = None) -> Verification:
+    """Run a record again, with the bundle archived beside it, and compare the figures."""
+    try:
+        with open_input(path) as file:
+            record = json.load(file)
+        if record["format"] != FORMAT:
+            raise ValueError(f"its format is {record['format']!r}")
+        if record["format_version"] > FORMAT_VERSION:
+            raise InputError(f"{path} is a newer kind of case record: upgrade facialscd.")
+        bundle = _recorded_bundle(path.parent, record["model"]["sha256"])
+        job = Job(_recorded_photo(record, path.parent, photo), Inputs.of(**record["inputs"]))
+        estimate = run_job(next(jobs_of(job, Stretch(frame=record["frame"]))), bundle)
+        return Verification(tuple(_differences(record, estimate.to_record())), TOLERANCE, estimate)
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{path} is not a readable case record ({error!r}).") from error
+
+
+def _recorded_bundle(folder: Path, sha256: str) -> Bundle:
+    archive = folder / "models" / sha256
+    bundle = Bundle.load(archive if archive.is_dir() else None)
+    if bundle.sha256 != sha256:
+        raise BundleError(f"The model that made this record is not in {archive}; restore it there.")
+    return bundle
+
+
+def _recorded_photo(record: dict[str, Any], folder: Path, given: Path | None) -> Path:
+    name = Path(record["path"])
+    places = (
+        [given] if given else [folder / record.get("photo", name.name), name, folder / name.name]
+    )
+    present = [place for place in places if place.is_file()]
+    if not present:
+        raise InputError(f"The photograph is not at {places[0]}; say where it is.")
+    for place in present:
+        if file_sha256(place) == record["sha256"]:
+            return place
+    raise InputError(f"{present[0]} is not the photograph in the record: its SHA-256 differs.")
+
+
+def _differences(then: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
+    figures = [
+        ("error", then["error"], now["error"]),
+        ("focal_px", then["camera"]["focal_px"], now["camera"]["focal_px"]),
+        ("the number of faces", len(then["faces"]), len(now["faces"])),
+    ]
+    for old, new in zip(then["faces"], now["faces"], strict=False):
+        figures += [(f"face {new['number']} {key}", old[key], new[key]) for key in _CHECKED]
+    for name, recorded, found in figures:
+        if not _close(recorded, found):
+            yield f"{name}: recorded {recorded}, now {found}"
+
+
+def _close(a: Any, b: Any) -> bool:
+    if isinstance(a, list) and isinstance(b, list):
+        return len(a) == len(b) and all(map(_close, a, b))
+    if isinstance(a, float) and isinstance(b, float):
+        return math.isclose(a, b, rel_tol=TOLERANCE)
+    return bool(a == b)

@@ -1,0 +1,73 @@
+"""Figures in an examiner's words, the same in the terminal, on the page and in the report."""
+
+from __future__ import annotations
+
+from facialscd.casework.compare import Comparison
+from facialscd.inference.results import Face, Interval
+from facialscd.photo.focal import CameraEvidence
+
+NO_IDENTITY = "This concerns camera distance and perspective only. It is no opinion on identity."
+_SOURCES = {
+    "exif-35mm": "the file's 35 mm equivalent tag",
+    "exif-focal-plane": "the file's focal-plane resolution",
+    "camera-table": "the lensfun camera table",
+    "calibration": "your calibration",
+    "table-px": "your camera table",
+    "table-35mm": "your camera table",
+}
+
+
+def printable(text: str) -> str:
+    """`text` with control characters and undecodable bytes spelled out."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def centimetres(value_cm: float) -> str:
+    return f"{value_cm:.1f}" if value_cm < 99.95 else f"{value_cm:.0f}"
+
+
+def length(value_cm: float | None) -> str:
+    return "unknown" if value_cm is None else f"{centimetres(value_cm)} cm"
+
+
+def span(interval_cm: Interval) -> str:
+    near_cm, far_cm = interval_cm
+    if far_cm is None:
+        return f"more than {length(near_cm)}"
+    return f"{centimetres(near_cm)}–{length(far_cm)}"
+
+
+def percent(share: float | None) -> str:
+    return "unknown" if share is None else f"{share:.1%}"
+
+
+def probability(share: float) -> str:
+    """Never certain either way."""
+    return "under 1%" if share < 0.01 else "over 99%" if share > 0.99 else f"{share:.0%}"
+
+
+def skull_window(face: Face) -> str:
+    if face.skull_window_cm:
+        return span(face.skull_window_cm)
+    return f"no single one; use each of {', '.join(map(centimetres, face.skull_ranges_cm))} cm"
+
+
+def focal_length(camera: CameraEvidence | None) -> str:
+    if camera is None or camera.focal_35mm is None:
+        return "unknown"
+    least, most = (camera.focal_35mm * bound for bound in camera.focal_bounds)
+    return f"{least:.0f}–{most:.0f} mm" if most > least else f"{camera.focal_35mm:.0f} mm"
+
+
+def source(name: str | None) -> str:
+    return "nothing" if name is None else _SOURCES.get(name, "the value you gave")
+
+
+def verdict(comparison: Comparison) -> str:
+    if comparison.distortion_difference is None:
+        return "At least one distance is open-ended, so there is no best estimate to compare."
+    side = "within" if comparison.within_tolerance else "outside"
+    return (
+        f"At the best estimates the distortions differ by {comparison.distortion_difference:.2%}, "
+        f"which is {side} the 1% tolerance."
+    )

@@ -1,0 +1,53 @@
+"""Estimates as a table for the terminal, printed as they arrive."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import TextIO
+
+from facialscd.casework import wording
+from facialscd.inference.results import Estimate
+
+_HEADER = ("photograph", "face", "distance", "95% interval", "distortion", "focal length")
+
+
+def write_table(estimates: Iterable[Estimate], stream: TextIO, name_width: int) -> None:
+    widths = (max(name_width, len(_HEADER[0])), 4, 8, 17, 10, 26)
+
+    def row(cells: Iterable[str], last: str) -> None:
+        padded = [cell.ljust(width) for cell, width in zip(cells, widths, strict=True)]
+        print(*padded, last, sep="  ", file=stream)
+
+    row(_HEADER, "skull window")
+    assumptions: dict[str, None] = {}
+    for estimate in estimates:
+        name = wording.printable(estimate.path)
+        name += "" if estimate.time_s is None else f" at {estimate.time_s:.2f} s"
+        focal = wording.focal_length(estimate.camera)
+        if estimate.camera and estimate.camera.focal_source:
+            focal += f" ({estimate.camera.focal_source})"
+        for face in estimate.faces:
+            figures = (wording.length(face.distance_cm), wording.span(face.interval_cm))
+            cells = (name, str(face.number), *figures, wording.percent(face.distortion), focal)
+            row(cells, wording.skull_window(face))
+        if not estimate.faces:
+            row((name, "-", "-", "-", "-", "-" if estimate.error else focal), "-")
+        for note in _notes(estimate):
+            print(f"  {wording.printable(note)}", file=stream)
+        stream.flush()
+        assumptions |= dict.fromkeys(estimate.assumptions)
+    if assumptions:
+        print("", *assumptions, sep="\n", file=stream)
+
+
+def _notes(estimate: Estimate) -> Iterator[str]:
+    if estimate.error:
+        yield f"error: {estimate.error}"
+    for face in estimate.faces:
+        if face.perspectivex_cm:
+            yield f"PerspectiveX, face {face.number}: {wording.length(face.perspectivex_cm)}"
+    if estimate.camera and not estimate.inputs.camera.has_focal_length:
+        for route in estimate.camera.routes:
+            if route.status == "rejected" and (route.focal_35mm or not estimate.camera.focal_px):
+                yield f"rejected {route.source}: {route.reason}"
+    yield from (f"warning: {warning}" for warning in estimate.warnings)
