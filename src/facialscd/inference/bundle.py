@@ -22,7 +22,7 @@ from facialscd.inference.uncertainty import Calibration
 FORMAT_VERSION = 1
 CARD = "card.json"
 SHIPPED = Path(__file__).parent / "shipped"
-_DETECTOR = ("detector_propose.onnx", "detector_refine.onnx", "detector_confirm.onnx")
+_DETECTOR = [f"detector_{part}.onnx" for part in ("propose", "refine", "confirm", "blaze")]
 REQUIRED_FILES = {"crop": (*_DETECTOR, "crop.onnx"), "paper": ()}
 """The kinds of bundle, and the files that each must list."""
 

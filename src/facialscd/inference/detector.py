@@ -1,7 +1,8 @@
-"""Face candidates by MTCNN's cascade (Zhang et al. 2016), set for recall.
+"""Face candidates, by two detectors set for recall.
 
-Its three networks propose windows on an image pyramid, refine them, and confirm them. Weak
-candidates are let through, because the crop network gets the last word (`measure.find_faces`).
+MTCNN (Zhang et al. 2016) finds faces of any size: its three networks propose windows on an image
+pyramid, refine them, and confirm them. BlazeFace adds large faces that are covered or tilted. Weak
+candidates are let through, because `measure.find_faces` looks at each again.
 """
 
 from __future__ import annotations
@@ -11,8 +12,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
+from facialscd.inference import detector_blaze
 from facialscd.inference import detector_boxes as boxes
 from facialscd.inference.bundle import Bundle
 from facialscd.inference.crop import OUTSIDE
@@ -20,11 +22,11 @@ from facialscd.photo.picture import Picture
 
 _WINDOW_PX, _STRIDE_PX, _BORDER_PX = 12, 2, 4
 _PYRAMID_STEP = math.sqrt(0.5)
-_STRIP_PX = 60_000
+_STRIP_PX = 30_000
 """The proposal network sees this many pixels at a time, which keeps it in the cache."""
-_PROPOSE, _REFINE, _CONFIRM = 0.6, 0.3, 0.3
-_MOST_PROPOSALS, _MOST_REFINED, _SURE = 160, 16, 0.95
-"""Each stage passes on its best few, and beyond those every window that it is sure of."""
+_PROPOSE, _REFINE, _CONFIRM = 0.6, 0.05, 0.15
+_MOST_PROPOSALS, _MOST_REFINED, _MOST_DOUBTFUL = 96, 12, 3
+"""Each stage passes on every window that it is sure of, and this many more."""
 _BATCH = 32
 _BOX_PER_PUPIL_SPACING = 2.9
 _EYE_LEVEL = 0.4
@@ -89,7 +91,7 @@ def searches(size_px: tuple[int, int]) -> list[list[Search]]:
     turned = max(long_side / 30, 2 * _WINDOW_PX)
     return [
         [Search(usual)],
-        [Search(turned, roll_deg=roll_deg) for roll_deg in (90, -90, 180, 45, -45)],
+        [Search(turned, roll_deg=roll_deg) for roll_deg in (90, -90, 180)],
         [Search(finest, usual)],
     ]
 
@@ -101,12 +103,16 @@ def detect(picture: Picture, bundle: Bundle, search: Search | None = None) -> li
     pyramid = _Pyramid(image, scale, search)
 
     found = np.concatenate([np.empty((0, 5)), *_propose(pyramid, bundle)])
-    found = boxes.suppress(found, 0.6)
-    found = _best(found, _MOST_PROPOSALS)
+    found = _best(boxes.suppress(found, 0.6), _MOST_PROPOSALS)
     found, _ = _rescore(found, pyramid, bundle, "detector_refine.onnx", 24, _REFINE)
     found = _best(boxes.suppress(found, 0.5), _MOST_REFINED)
     found, points = _rescore(found, pyramid, bundle, "detector_confirm.onnx", 48, _CONFIRM)
-    found = boxes.suppress(np.hstack([found, points]), 0.6, of_smaller=True)
+    found = np.hstack([found, points])
+    if search.largest_px == math.inf:
+        found = np.vstack(
+            [found, detector_blaze.scan(*pyramid.level(detector_blaze.INPUT_PX), bundle)]
+        )
+    found = _best(boxes.suppress(found, 0.6, of_smaller=True), _MOST_DOUBTFUL, sure=0.6)
     return [_detection(row, pyramid) for row in found]
 
 
@@ -123,7 +129,9 @@ class _Pyramid:
         if search.roll_deg:
             image, scale = self.levels[-1]
             bilinear = Image.Resampling.BILINEAR
-            self.levels = [(image.rotate(search.roll_deg, bilinear, True, fillcolor=OUTSIDE), scale)]
+            self.levels = [
+                (image.rotate(search.roll_deg, bilinear, True, fillcolor=OUTSIDE), scale)
+            ]
         image, scale = self.levels[-1]
         self.size_px = np.array(image.size) / scale
         self.scanned: list[Image.Image] = []
@@ -136,10 +144,15 @@ class _Pyramid:
             finest *= _PYRAMID_STEP
         self.levels.sort(key=lambda level: level[1])
 
+    def level(self, long_side_px: float) -> tuple[Image.Image, float]:
+        """The coarsest image that is at least this long, if there is one, and its scale."""
+        return next(
+            (one for one in self.levels if max(one[0].size) >= long_side_px), self.levels[-1]
+        )
+
     def patch(self, box: list[float], size_px: int) -> bytes:
         """A square box's RGB bytes, from the coarsest level that has enough pixels."""
-        needed = 0.9 * size_px / (box[2] - box[0])
-        image, scale = next((one for one in self.levels if one[1] >= needed), self.levels[-1])
+        image, scale = self.level(0.9 * size_px * max(self.size_px) / (box[2] - box[0]))
         extent = [edge * scale for edge in box]
         size, bilinear = (size_px, size_px), Image.Resampling.BILINEAR
         return image.transform(size, Image.Transform.EXTENT, extent, bilinear).tobytes()
@@ -155,19 +168,17 @@ class _Pyramid:
 def _propose(pyramid: _Pyramid, bundle: Bundle) -> Iterator[np.ndarray]:
     for image in pyramid.scanned:
         # The border lets a window hang over the edge, for faces that fill or leave the frame.
-        pixels = np.asarray(image.crop(np.add((0, 0, *image.size), _BORDER_PX * boxes.OUTWARD)))
+        pixels = np.asarray(ImageOps.expand(image, _BORDER_PX, OUTSIDE))
         rows = max(_STRIP_PX // pixels.shape[1] // _STRIDE_PX * _STRIDE_PX, 4 * _WINDOW_PX)
-        found = []
-        for top in range(0, len(pixels) - _WINDOW_PX + 1, rows):
-            strip = pixels[None, top : top + rows + _WINDOW_PX - _STRIDE_PX]
-            out = bundle.run("detector_propose.onnx", strip)
-            logits = out["face"][0, 0]
-            y, x = np.nonzero(boxes.peaks(logits, math.log(_PROPOSE / (1 - _PROPOSE))))
-            corner = np.stack([x, y], axis=1) * _STRIDE_PX + (0, top) - _BORDER_PX
-            windows = boxes.shifted(np.c_[corner, corner + _WINDOW_PX], out["box"][0, :, y, x])
-            windows *= np.tile(pyramid.size_px / image.size, 2)
-            found.append(np.c_[windows, sigmoid(logits[y, x])])
-        yield from found
+        height = rows + _WINDOW_PX - _STRIDE_PX
+        tops = range(0, len(pixels) - _WINDOW_PX + 1, rows)
+        maps = [bundle.run("detector_propose.onnx", pixels[None, y : y + height]) for y in tops]
+        *shifts, logits = np.concatenate([out["windows"][0] for out in maps], axis=1)
+        y, x = np.nonzero(boxes.peaks(logits, math.log(_PROPOSE / (1 - _PROPOSE))))
+        corner = np.stack([x, y], axis=1) * _STRIDE_PX - _BORDER_PX
+        moves = np.stack([shift[y, x] for shift in shifts], axis=1)
+        windows = boxes.shifted(np.c_[corner, corner + _WINDOW_PX], moves)
+        yield np.c_[windows * np.tile(pyramid.size_px / image.size, 2), boxes.sigmoid(logits[y, x])]
 
 
 def _rescore(
@@ -180,7 +191,7 @@ def _rescore(
         part = slice(start, start + _BATCH)
         patches = b"".join(pyramid.patch(box, size_px) for box in squares[part].tolist())
         out = bundle.run(network, np.frombuffer(patches, np.uint8).reshape(-1, size_px, size_px, 3))
-        rescored[part] = np.c_[boxes.shifted(squares[part], out["box"]), sigmoid(out["face"])]
+        rescored[part] = np.c_[boxes.shifted(squares[part], out["box"]), boxes.sigmoid(out["face"])]
         if "points" in out:
             side = squares[part, 2:3] - squares[part, :1]
             eyes[part] = np.tile(squares[part, :2], 2) + side * out["points"][:, [0, 5, 1, 6]]
@@ -188,8 +199,11 @@ def _rescore(
     return rescored[kept], eyes[kept]
 
 
-def _best(found: np.ndarray, most: int) -> np.ndarray:
-    return found[: max(most, int((found[:, 4] > _SURE).sum()))]
+def _best(found: np.ndarray, most_doubtful: int, sure: float = 0.95) -> np.ndarray:
+    """Every sure box, and the best of the rest. Small windows abound, so each must score more."""
+    merit = found[:, 4] * np.abs(found[:, 3] - found[:, 1])
+    doubtful = np.flatnonzero(found[:, 4] <= sure)
+    return np.delete(found, doubtful[np.argsort(-merit[doubtful])[most_doubtful:]], axis=0)
 
 
 def _detection(row: np.ndarray, pyramid: _Pyramid) -> Detection:
@@ -208,8 +222,3 @@ def _detection(row: np.ndarray, pyramid: _Pyramid) -> Detection:
 def _down(roll_deg: float) -> np.ndarray:
     """The direction from eyes to chin of a face that leans clockwise by `roll_deg`."""
     return np.array([-math.sin(math.radians(roll_deg)), math.cos(math.radians(roll_deg))])
-
-
-def sigmoid(logits: np.ndarray) -> np.ndarray:
-    """Probabilities from logits, without overflow."""
-    return 0.5 + 0.5 * np.tanh(np.asarray(logits, float) / 2)

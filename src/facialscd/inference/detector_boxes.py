@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 
-OUTWARD = np.array([-1, -1, 1, 1])
-
 
 def peaks(scores: np.ndarray, least: float) -> np.ndarray:
     """Which cells of a map (h, w) exceed `least` and none of their four neighbours exceeds."""
@@ -25,7 +23,7 @@ def shifted(boxes: np.ndarray, shifts: np.ndarray) -> np.ndarray:
 def squared(boxes: np.ndarray) -> np.ndarray:
     """The smallest squares (n, 4) about the same centres that hold the boxes."""
     half = (boxes[:, 2:] - boxes[:, :2]).max(axis=1, keepdims=True, initial=1) / 2
-    return np.tile((boxes[:, :2] + boxes[:, 2:]) / 2, 2) + half * OUTWARD
+    return np.tile((boxes[:, :2] + boxes[:, 2:]) / 2, 2) + half * (-1, -1, 1, 1)
 
 
 def suppress(rows: np.ndarray, most_overlap: float, of_smaller: bool = False) -> np.ndarray:
@@ -49,3 +47,8 @@ def suppress(rows: np.ndarray, most_overlap: float, of_smaller: bool = False) ->
             if kept[start + row]:
                 kept[rest] &= ~beats[row]
     return rows[kept]
+
+
+def sigmoid(logits: np.ndarray) -> np.ndarray:
+    """Scores from logits, without overflow."""
+    return 0.5 + 0.5 * np.tanh(np.asarray(logits, float) / 2)
