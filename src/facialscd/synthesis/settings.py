@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
 
 
 class _Strict(BaseModel):
@@ -12,7 +12,7 @@ class _Strict(BaseModel):
 class SetSize(_Strict):
     """The first `people` of a population are considered; those on the wanted sides are drawn."""
 
-    people: NonNegativeInt
+    people: PositiveInt
     views: PositiveInt
 
 
