@@ -1,4 +1,4 @@
-"""Full-range BlazeFace (Bazarevsky et al. 2019): one quick look for faces above 1/16 of a frame.
+"""Full-range BlazeFace (Bazarevsky et al. 2019): one quick look for large faces.
 
 It learnt from real photographs and seldom sees a face where there is none, so it is also the
 witness for doubtful candidates.
@@ -14,6 +14,8 @@ from facialscd.inference.bundle import Bundle
 
 FILE = "detector_blaze.onnx"
 INPUT_PX = 192
+SMALLEST_SHARE = 1 / 16
+"""Of the frame's long side."""
 _CELL_PX = 4
 _LEAST_SCORE = 0.3
 _FOREHEAD = 0.25

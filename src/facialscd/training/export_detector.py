@@ -16,7 +16,7 @@ WHEEL = "mtcnn.whl"
 LICENCE = "MIT, (c) 2019-2024 Iván de Paz Centeno; weights by Zhang, Zhang, Li and Qiao (2016)"
 _CHANNEL_BLOCK = 16
 _SAME, _VALID = "SAME_UPPER", "VALID"
-_NETWORKS = {
+_NETWORKS: dict[str, tuple[str, tuple[int | str, ...], list]] = {
     # File: weights, input shape, and the pooling (size, padding) after each convolution.
     "detector_propose.onnx": ("pnet", (1, "height", "width"), [(2, _VALID), None, None]),
     "detector_refine.onnx": ("rnet", ("batch", 24, 24), [(3, _SAME), (3, _VALID), None]),
