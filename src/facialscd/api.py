@@ -99,7 +99,7 @@ def load_model(model: Model = None) -> Bundle:
         try:
             from facialscd.training.registry import fetch_bundle
 
-            model = fetch_bundle(model)
+            return Bundle.load(fetch_bundle(model))
         except ModuleNotFoundError as error:
             raise BundleError(f"{model} needs MLflow: install facialscd[pipeline].") from error
     return Bundle.load(model)

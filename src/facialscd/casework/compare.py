@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -67,6 +66,7 @@ def _ranges_cm(face: Face, head: np.ndarray, generator: np.random.Generator) -> 
         middle = max(spread.inverse_range_per_m, 0)
         inverse = generator.normal(middle, spread.inverse_range_sd_per_m, 3 * len(head))
         return 100 / inverse[inverse > 0][: len(head)]
-    focal = generator.uniform(*map(math.log, spread.focal_bounds), len(head))
+    least, most = np.log(spread.focal_bounds)
+    focal = generator.uniform(least, most, len(head))
     photo = generator.normal(0, spread.photo_sd, len(head))
     return face.range_cm * np.exp(spread.head_size_sd * head + photo + focal)

@@ -49,7 +49,8 @@ def probability(share: float) -> str:
 def skull_window(face: Face) -> str:
     if face.skull_window_cm:
         return span(face.skull_window_cm)
-    return f"no single one; use each of {', '.join(map(centimetres, face.skull_ranges_cm))} cm"
+    ranges = ", ".join(f"{cm:.1f}" if cm < 50 else f"{cm:.0f}" for cm in face.skull_ranges_cm)
+    return f"no single distance serves; use each of {ranges} cm"
 
 
 def focal_length(camera: CameraEvidence | None) -> str:

@@ -29,7 +29,7 @@ def write_table(estimates: Iterable[Estimate], stream: TextIO, name_width: int) 
         for face in estimate.faces:
             figures = (wording.length(face.distance_cm), wording.span(face.interval_cm))
             cells = (name, str(face.number), *figures, wording.percent(face.distortion), focal)
-            row(cells, wording.skull_window(face))
+            row(cells, wording.span(face.skull_window_cm) if face.skull_window_cm else "none")
         if not estimate.faces:
             row((name, "-", "-", "-", "-", "-" if estimate.error else focal), "-")
         for note in _notes(estimate):
@@ -44,6 +44,8 @@ def _notes(estimate: Estimate) -> Iterator[str]:
     if estimate.error:
         yield f"error: {estimate.error}"
     for face in estimate.faces:
+        if not face.skull_window_cm:
+            yield f"skull window, face {face.number}: {wording.skull_window(face)}"
         if face.perspectivex_cm:
             yield f"PerspectiveX, face {face.number}: {wording.length(face.perspectivex_cm)}"
     if estimate.camera and not estimate.inputs.camera.has_focal_length:

@@ -174,7 +174,7 @@ def open_input(path: Path) -> BinaryIO:
 
 def file_sha256(path: Path) -> str:
     with open_input(path) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
 
 
 def _read_tags(image: Image.Image) -> dict[int, Any]:

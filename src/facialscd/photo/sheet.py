@@ -16,6 +16,8 @@ from facialscd.errors import TableError
 MAX_MEGABYTES = 500
 _HEADER_WITHIN_ROWS = 100
 _MISSING = frozenset(["", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "unknown"])
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+"""What Excel saves. Any bytes pass for the last, so it never wins over the others."""
 _SEPARATORS = ",;\t|"
 
 _Cell = str | float
@@ -108,9 +110,8 @@ def _layouts(table: Path) -> Iterator[tuple[str, Iterator[tuple[int, list[_Cell]
         return
     import charset_normalizer
 
-    text = charset_normalizer.from_bytes(
-        data, threshold=1.0, cp_isolation=["utf_8", "utf_16", "cp1252"]
-    ).best()
+    texts = charset_normalizer.from_bytes(data, threshold=1.0, cp_isolation=_ENCODINGS)
+    text = min(texts, key=lambda match: match.encoding == "cp1252", default=None)
     if text is None:
         raise TableError(f"{table} is not text; save it as CSV (UTF-8) or xlsx.")
     for separator in _SEPARATORS:
@@ -145,7 +146,7 @@ def _rows(
     records = []
     for line, cells in lines:
         filled = [cell for cell in cells if cell != ""]
-        is_comment = len(filled) == 1 and str(filled[0]).startswith("#")
+        is_comment = len(filled) == 1 and str(filled[0]).startswith(("#", "```"))
         repeats_header = len(filled) == len(named) and all(
             _column_name(cell) == name for cell, name in zip(filled, named, strict=True)
         )
@@ -179,7 +180,8 @@ def _decimal_marks(
     records: Iterable[Mapping[str, _Cell]], numeric: Collection[str], separator: str
 ) -> str:
     """The mark that the unambiguous numbers agree on, or both if they do not settle it."""
-    seen, has_comma = set(), False
+    seen: set[str] = set()
+    has_comma = False
     for cells in records:
         for column in numeric:
             cell = cells.get(column)

@@ -73,12 +73,15 @@ def _label(row: Row) -> Label:
 
 def _path(row: Row) -> Path:
     written = row.text("path")
-    if not written or "\0" in written:
-        raise row.error("path is empty or is not a file name")
+    if not written:
+        raise row.error("path is empty")
     path = row.table.parent / written
     if not os.path.lexists(path):
         path = row.table.parent / written.replace("\\", "/")
-    return Path(os.path.realpath(path))
+    try:
+        return Path(os.path.realpath(path))
+    except ValueError as error:
+        raise row.error(f"{written!r} cannot be a file name on this system ({error})") from None
 
 
 def _camera(row: Row) -> CameraHints:

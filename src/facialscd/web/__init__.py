@@ -1,0 +1,1 @@
+"""The examiner's page and the HTTP API, for this machine only."""
