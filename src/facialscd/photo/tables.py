@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from facialscd.errors import InputError, TableError
 from facialscd.photo.hints import CameraHints
 from facialscd.photo.sheet import Row, read_rows
 
+_SUMMARY_ROWS = ("total", "sum", "mean", "average")
 _LENS_COLUMNS = ("k1", "k2", "p1", "p2", "k3")
 _CAMERA_COLUMNS = ("focal_px", "focal_35mm", "cx_px", "cy_px", *_LENS_COLUMNS)
 _LABEL_COLUMNS = ("distance_cm", "eye_x_px", "eye_y_px", *_CAMERA_COLUMNS)
@@ -50,13 +52,15 @@ def read_labels(table: str | os.PathLike[str]) -> list[Label]:
 
 def _read(table: Path, required: list[str], numeric: tuple[str, ...]) -> list[Row]:
     rows = read_rows(table, required, numeric)
+    rows = [row for row in rows if row.text("path").lower() not in _SUMMARY_ROWS]
     if not rows:
         raise TableError(f"{table} has a header but no rows.")
     return rows
 
 
 def _label(row: Row) -> Label:
-    subject, distance_cm = " ".join(row.text("subject").split()), row.number("distance_cm")
+    subject = " ".join(unicodedata.normalize("NFKC", row.text("subject")).split())
+    distance_cm = row.number("distance_cm")
     if not subject:
         raise row.error("subject is empty")
     if distance_cm is None or not 0 < distance_cm < 1e7:
