@@ -38,7 +38,7 @@ def build(crop_px: int = 96) -> keras.Model:
     points = _landmarks(fine, coarse, summary)
 
     # The landmarks' spread gives the scale; the dense layers only say how big such a head is.
-    centred = points - ops.mean(points, axis=1, keepdims=True)
+    centred = ops.stop_gradient(points - ops.mean(points, axis=1, keepdims=True))
     spread = ops.sqrt(ops.mean(ops.sum(centred * centred, axis=2), axis=1, keepdims=True) + 1e-4)
     shape = layers.Flatten()(centred / ops.expand_dims(spread, 2))
     hidden = layers.Dense(256, "relu", name="hidden")(layers.Concatenate()([summary, shape]))
@@ -46,7 +46,7 @@ def build(crop_px: int = 96) -> keras.Model:
     def head(name: str, units: int) -> Any:
         return layers.Dense(units, kernel_initializer="zeros", name=f"{name}_head")(hidden)
 
-    log_width = math.log(_TYPICAL_SPREAD_CM) - ops.log(spread) + 0.05 * head("width", 1)
+    log_width = math.log(_TYPICAL_SPREAD_CM) - ops.log(spread) + 0.1 * head("width", 1)
     inverse_range = ops.softplus(head("inverse_range", 1) + 1.0)
     outputs = {
         "log_width": ops.concatenate([log_width, head("width_sd", 1) - 3.0], axis=1),
