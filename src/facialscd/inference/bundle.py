@@ -23,8 +23,9 @@ FORMAT_VERSION = 1
 CARD = "card.json"
 SHIPPED = Path(__file__).parent / "shipped"
 _DETECTOR = [f"detector_{part}.onnx" for part in ("propose", "refine", "confirm", "blaze")]
-REQUIRED_FILES = {"crop": (*_DETECTOR, "crop.onnx"), "paper": ()}
-"""The kinds of bundle, and the files that each must list."""
+REQUIRED_FILES = (*_DETECTOR, "crop.onnx")
+KINDS = ("crop", "paper")
+"""A `paper` bundle adds the whole-frame networks, and still finds faces as a `crop` one does."""
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,7 @@ def _read(folder: Path) -> Bundle:
     except OSError as error:
         raise BundleError(f"{folder} is not a model bundle: {CARD}: {error.strerror}") from error
     card = _parse_card(folder, text)
-    for name in dict.fromkeys([*REQUIRED_FILES[card.kind], *card.files]):
+    for name in dict.fromkeys([*REQUIRED_FILES, *card.files]):
         if Path(name).name != name or name not in card.files or not (folder / name).is_file():
             raise BundleError(f"the model bundle {folder} is damaged: {name} is missing")
         if _sha256(folder / name) != card.files[name]:
@@ -139,8 +140,8 @@ def _parse_card(folder: Path, text: bytes) -> Card:
                 f"the {FORMAT_VERSION} that this program reads: upgrade facialscd"
             )
         card = Card(**fields | {"calibration": Calibration(**fields["calibration"])})
-        if card.kind not in REQUIRED_FILES:
-            raise ValueError(f"its kind is {card.kind!r}, not one of {', '.join(REQUIRED_FILES)}")
+        if card.kind not in KINDS:
+            raise ValueError(f"its kind is {card.kind!r}, not one of {', '.join(KINDS)}")
         if not isinstance(card.files, dict) or not isinstance(card.input_px, int):
             raise TypeError("its files or its input size have the wrong type")
         if not all(map(math.isfinite, dataclasses.astuple(card.calibration))):

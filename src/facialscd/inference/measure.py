@@ -7,13 +7,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from facialscd.errors import BundleError
 from facialscd.geometry import landmarks
 from facialscd.geometry.camera import Camera, focal_px_from_35mm
 from facialscd.geometry.view import View
-from facialscd.inference import mesh
+from facialscd.inference import detector_blaze, mesh
 from facialscd.inference.bundle import Bundle
-from facialscd.inference.crop import source_px_across
+from facialscd.inference.crop import crop, source_px_across
 from facialscd.inference.crop_reading import NOMINAL_WIDTH_CM, WIDEST_SPAN, Reading, read_views
 from facialscd.inference.detector import Detection, detect, searches
 from facialscd.inference.measurement import Measurement
@@ -23,14 +22,17 @@ FACE_WIDTH_CM = 13.81
 """Across the cheekbones, adults of both sexes (ANSUR II)."""
 _BOX_HEIGHT_CM = 19.0
 _MOST_LOOKS = 3
+_WITNESS_ZOOM = 2.0
 _GUESSED_FOCALS_35MM = (24.0, 200.0)
 _SAME_FACE_CM = 7.0
 """Two measurements whose eyes are seen closer than this are of one face."""
 
 
-def find_faces(picture: Picture, camera: Camera | None, bundle: Bundle) -> list[Measurement]:
-    """Every face, largest first. While there is none, it searches sideways and then finer."""
-    for effort, round_ in enumerate(searches(picture.size_px)):
+def find_faces(
+    picture: Picture, camera: Camera | None, bundle: Bundle, thorough: bool = True
+) -> list[Measurement]:
+    """Every face, largest first. While there is none, `thorough` searches sideways and finer."""
+    for effort, round_ in enumerate(searches(picture.size_px)[: None if thorough else 1]):
         found = [one for search in round_ for one in detect(picture, bundle, search)]
         looks = _settle(picture, camera, found, bundle, give_up=True)
         kept = [(one, look) for one, look in zip(found, looks, strict=True) if look is not None]
@@ -39,6 +41,13 @@ def find_faces(picture: Picture, camera: Camera | None, bundle: Bundle) -> list[
         if faces:
             return sorted(_distinct(faces), key=lambda face: -face.face_px)
     return []
+
+
+def witness(picture: Picture, camera: Camera, view: View, bundle: Bundle) -> float:
+    """BlazeFace's score for a face in the middle of a level view of the nominal width."""
+    size_px = detector_blaze.INPUT_PX
+    pixels = crop(picture, camera, view.adjusted(np.zeros(2), _WITNESS_ZOOM), size_px)
+    return detector_blaze.witness(pixels, 0.2 * size_px / _WITNESS_ZOOM, bundle)
 
 
 def measure(
@@ -58,8 +67,6 @@ def _settle(
     give_up: bool,
 ) -> list[tuple[Camera, View] | None]:
     """The view that each face should be measured in; None for what is plainly no face."""
-    if bundle.card.kind != "crop":
-        raise BundleError(f"{bundle.folder} holds a {bundle.card.kind} model, not a crop model.")
     first = camera or _guess_camera(picture, math.inf)
     looks = {index: (first, _first_view(one, first)) for index, one in enumerate(detections)}
     moving = list(looks)
