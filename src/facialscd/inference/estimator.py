@@ -17,13 +17,14 @@ from facialscd.inference.measure import find_faces, measure
 from facialscd.inference.measurement import Measurement
 from facialscd.inference.results import Estimate, Face
 from facialscd.photo.focal import find_camera
-from facialscd.photo.picture import Picture
+from facialscd.photo.picture import DERIVED_MARK, Picture
 
 NO_FACE = "No face was found. If there is one, mark it with a box."
 NO_FOCAL_LENGTH = (
     "There is no trustworthy focal length, so this is only what perspective supports. Supply the "
     "original file, the focal length or a range for it, or a calibration."
 )
+_DERIVED = f"This is not an original: {DERIVED_MARK} changed its perspective, so the result describes no real camera."
 _ADULT = "The subject is assumed to be an adult; a child would read too far. Give the age if known."
 _POINTS = (
     "The two known points are taken to lie on the face, or else level with the eyes and square to "
@@ -31,8 +32,10 @@ _POINTS = (
 )
 
 
-def estimate_picture(picture: Picture, inputs: Inputs, bundle: Bundle) -> Estimate:
-    """Measure the faces of an open picture."""
+def estimate_picture(
+    picture: Picture, inputs: Inputs, bundle: Bundle, thorough: bool = True
+) -> Estimate:
+    """Measure the faces of an open picture. `thorough` searches further if none is found."""
     subject, anybody = inputs.subject, SubjectHints(perspectivex=inputs.subject.perspectivex)
     subject.check_within(picture.size_px)
     evidence = find_camera(picture, inputs.camera)
@@ -40,9 +43,11 @@ def estimate_picture(picture: Picture, inputs: Inputs, bundle: Bundle) -> Estima
         marked = [Detection.from_box(subject.face_box_px)]
         found = measure(picture, evidence.camera, marked, bundle)
     else:
-        found = find_faces(picture, evidence.camera, bundle)
+        found = find_faces(picture, evidence.camera, bundle, thorough=thorough)
 
     warnings = list(evidence.warnings)
+    if evidence.tags.get("Software") == DERIVED_MARK:
+        warnings.append(_DERIVED)
     if evidence.camera is None:
         warnings.append(NO_FOCAL_LENGTH)
     setting = Setting(picture.size_px, evidence, bundle.card.measured.get("range_cm"))

@@ -18,6 +18,8 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from facialscd.errors import PhotoError
 
 MAX_MEGAPIXELS = 250
+DERIVED_MARK = "facialscd correct"
+"""The Software tag of a picture whose perspective this package has changed."""
 SUFFIXES = frozenset(
     [".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".heic", ".heif", ".hif", ".png", ".tif", ".tiff",
      ".webp", ".bmp"]
@@ -53,6 +55,8 @@ class Picture:
         """The EXIF orientation that turns the stored pixels upright."""
         self.pixel_aspect = 1.0
         """A pixel's width over its height. Only video has others than 1."""
+        self.icc_profile: bytes | None = None
+        """The colour profile, if it still describes the RGB pixels."""
         self._source = source
         self._transpose: Image.Transpose | None = None
         self._decoded: tuple[Image.Image, float] | None = None
@@ -104,6 +108,8 @@ class Picture:
             if image.format == "PNG":  # Its tags may follow its pixels.
                 image.load()
             self.tags = _read_tags(image)
+            if image.mode in ("RGB", "RGBA"):
+                self.icc_profile = image.info.get("icc_profile")
             stated = self.tags.get(ExifTags.Base.Orientation)
             if isinstance(stated, int) and stated in _TO_UPRIGHT:
                 self.orientation = stated

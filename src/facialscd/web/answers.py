@@ -14,6 +14,7 @@ from facialscd.casework import record, wording
 from facialscd.casework.compare import compare_estimates
 from facialscd.casework.report import Exhibit, render_part, render_report
 from facialscd.casework.spreadsheet import write_csv
+from facialscd.correction.photograph import correct_picture, source_of
 from facialscd.errors import InputError, PhotoError
 from facialscd.inference.batch import memory_guard
 from facialscd.inference.bundle import Bundle
@@ -57,12 +58,24 @@ def case(bundle: Bundle, *uploads: Upload) -> Response:
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
         for upload in uploads:
-            with measured(bundle, upload) as (picture, result):
+            with _measured(bundle, upload) as (picture, result):
                 entry = record.case_record(result, picture.sha256 or "", bundle)
             archive.writestr(f"{record.case_name(entry)}.json", json.dumps(entry, indent=1))
         for place, source in record.bundle_files(bundle):
             archive.writestr(place, source.read_bytes())
     return Response(file.getvalue(), media_type="application/zip")
+
+
+def correct(bundle: Bundle, upload: Upload, to_cm: str, from_cm: str) -> Response:
+    """The photograph as a PNG marked as derived, with its face as seen from another distance."""
+    try:
+        target_cm, source_cm = float(to_cm), float(from_cm) if from_cm else None
+    except ValueError:
+        raise InputError("to_cm, and from_cm if it is given, must be numbers.") from None
+    picture = upload.picture()
+    with memory_guard(picture):
+        correction = correct_picture(picture, target_cm, source_cm, "posed", upload.inputs, bundle)
+        return Response(correction.encoded(".png"), media_type="image/png")
 
 
 def page_result(bundle: Bundle, upload: Upload) -> Response:
@@ -76,6 +89,7 @@ def page_result(bundle: Bundle, upload: Upload) -> Response:
             "csv": _csv([result]),
             "picture": exhibit.picture_uri,
             "html": None if result.error else render_part("result", result),
+            "source_cm": face and source_of(face),
             "summary": wording.span(face.interval_cm) if face else "No face found",
         }
     )
@@ -87,7 +101,7 @@ def page_comparison(bundle: Bundle, *uploads: Upload) -> Response:
 
 
 @contextmanager
-def measured(bundle: Bundle, upload: Upload) -> Iterator[tuple[Picture, Estimate]]:
+def _measured(bundle: Bundle, upload: Upload) -> Iterator[tuple[Picture, Estimate]]:
     picture = upload.picture()
     with memory_guard(picture):
         yield picture, estimate_picture(picture, upload.inputs, bundle)
@@ -95,7 +109,7 @@ def measured(bundle: Bundle, upload: Upload) -> Iterator[tuple[Picture, Estimate
 
 def _exhibit(bundle: Bundle, upload: Upload, illustrated: bool = True) -> Exhibit:
     try:
-        with measured(bundle, upload) as (picture, result):
+        with _measured(bundle, upload) as (picture, result):
             return Exhibit.of(picture, result, picture.sha256) if illustrated else Exhibit(result)
     except (PhotoError, InputError) as error:
         return Exhibit(Estimate(upload.name, bundle.sha256, upload.inputs, str(error)))

@@ -9,7 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Request, WebSocket
 from fastapi.responses import FileResponse, JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
 
@@ -18,7 +18,7 @@ from facialscd.casework.report import TEMPLATES
 from facialscd.errors import FacialSCDError
 from facialscd.inference.batch import worker_count
 from facialscd.inference.bundle import Bundle
-from facialscd.web import answers
+from facialscd.web import answers, slider
 from facialscd.web.forms import form_schema, read_uploads
 from facialscd.web.guard import Guard
 
@@ -62,12 +62,18 @@ def create_app(bundle: Bundle) -> FastAPI:
     def file(path: str, source: Path) -> None:
         app.get(path, include_in_schema=False)(lambda: FileResponse(source))
 
+    @app.websocket("/page/perspective")
+    async def perspective(socket: WebSocket) -> None:
+        await slider.redraw(socket, bundle, pool)
+
     @app.exception_handler(FacialSCDError)
     def explain(_: Request, error: FacialSCDError) -> Response:
         return JSONResponse({"error": str(error)}, answers.UNUSABLE)
 
     post("/api/estimate", answers.estimate, 1, "application/json")
     post("/api/compare", answers.compare, 2, "application/json")
+    distances = {"to_cm": "the new range (required)", "from_cm": "replaces the estimated range"}
+    post("/api/correct", answers.correct, 1, "image/png", **distances)
     post("/api/table", answers.table, None, "text/csv")
     post("/api/report", answers.report, None, "text/html")
     post("/api/case", answers.case, None, "application/zip")

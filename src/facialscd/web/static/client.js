@@ -1,6 +1,7 @@
 // Talking to the server. It keeps nothing, so each request carries its photographs.
 
 const MAX_UPLOAD_BYTES = 200e6;
+export const BLANK = "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg'/%3E";
 export const NO_SERVER = "facialscd is not answering. Start it again with “facialscd serve”.";
 
 export const $ = (id) => document.getElementById(id);

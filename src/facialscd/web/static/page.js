@@ -1,10 +1,9 @@
 // The list of photographs, the tabs and the downloads.
 
-import { $, download, post, save, showProblem } from "./client.js";
+import { $, BLANK, download, post, save, showProblem } from "./client.js";
 import { showKnown, watchKnown } from "./known.js";
 import { closeViews, comparedPair, showComparison, showPerspective } from "./perspective.js";
 
-const BLANK = "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg'/%3E";
 const tabs = [...document.querySelectorAll("[role=tab]")];
 const photos = [];
 let current;

@@ -1,6 +1,6 @@
 // The distance sliders: one face before and after, or two faces at one perspective.
 
-import { $, NO_SERVER, download, post, showProblem } from "./client.js";
+import { $, BLANK, NO_SERVER, download, post, showProblem } from "./client.js";
 
 const NEAREST_CM = 20;
 const FARTHEST_CM = 1200;
@@ -21,7 +21,7 @@ class FaceView {
     };
     this.socket.onerror = () => showProblem(NO_SERVER);
     this.socket.onmessage = ({ data }) => {
-      if (typeof data === "string") return showProblem(data);
+      if (typeof data === "string") return showProblem(`${photo.file.name}: ${data}`);
       URL.revokeObjectURL(this.image.src);
       this.image.src = URL.createObjectURL(data);
       this.image.ariaBusy = false;
@@ -30,8 +30,9 @@ class FaceView {
     open.push(this);
   }
 
-  draw(image, sourceCm, targetCm) {
-    this.wishes.set(image, [sourceCm, targetCm]);
+  // Give a source and a target, or neither for the face as photographed.
+  draw(image, ...distancesCm) {
+    this.wishes.set(image, distancesCm);
     if (!this.image && this.socket.readyState === WebSocket.OPEN) this.next();
   }
 
@@ -49,7 +50,10 @@ export function closeViews() {
     socket.close();
   }
   open = [];
-  for (const image of document.querySelectorAll(".views img")) image.ariaBusy = true;
+  for (const image of document.querySelectorAll(".views img")) {
+    URL.revokeObjectURL(image.src);
+    Object.assign(image, { src: BLANK, ariaBusy: true });
+  }
 }
 
 // Sliders run evenly in the logarithm of the distance.
@@ -64,10 +68,7 @@ function sliderCm(id) {
   return cm;
 }
 
-// An open-ended result has no best estimate. Twice its near end has about half the distortion.
-function rangeCm({ face }) {
-  return face.range_cm ?? 2 * face.range_interval_cm[0];
-}
+const rangeCm = (photo) => photo.answer.source_cm;
 
 function offer(select, chosen, none) {
   const options = others.map((photo, index) => new Option(photo.file.name, index));
@@ -80,16 +81,16 @@ export function showPerspective(photo, candidates) {
     setSlider("source", rangeCm(photo));
     setSlider("target", rangeCm(photo) < 150 ? 300 : 50);
   }
-  [shown, others] = [{ ...photo, photo }, candidates];
+  [shown, others] = [{ photo, face: photo.face }, candidates];
   const view = new FaceView(photo);
   const redraw = () => view.draw($("after"), sliderCm("source"), sliderCm("target"));
   $("source").oninput = $("target").oninput = redraw;
-  view.draw($("before"), rangeCm(photo), rangeCm(photo));
+  view.draw($("before"));
   redraw();
   if (!others.includes(reference)) reference = undefined;
   offer($("reference-choice"), reference, others.length ? "None" : "Add another photograph first");
   $("reference-view").hidden = !reference;
-  if (reference) new FaceView(reference).draw($("reference"), rangeCm(reference), rangeCm(reference));
+  if (reference) new FaceView(reference).draw($("reference"));
 }
 
 export async function showComparison(photo, candidates) {
