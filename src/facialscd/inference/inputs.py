@@ -89,6 +89,8 @@ class Inputs:
             group = camera if name in CameraHints.__dataclass_fields__ else subject
             if group is subject and name not in SubjectHints.__dataclass_fields__:
                 raise InputError(f"There is no input named {name!r}.")
+            if isinstance(value, str) and name not in ("sex", "film_format", "origin"):
+                raise InputError(f"{name} must not be text; got {value!r}.")
             if value is not None:
                 group[name] = tuple(np.ravel(value).tolist()) if np.ndim(value) else value
         return cls(CameraHints(**camera), SubjectHints(**subject))

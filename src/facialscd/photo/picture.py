@@ -127,7 +127,10 @@ class Picture:
             step = 2 ** min(3, math.floor(-math.log2(max(min_scale, 1e-3))))
             drafted = image.draft(None, (max(1, width // step), max(1, image.height // step)))
             scale = drafted[1][2] / width if drafted else 1.0
+        stated_px = image.size
         image.load()
+        if image.size != stated_px:
+            raise ValueError("its header gives another size than its pixels have")
         rgb = _to_rgb(image)
         self._decoded = (rgb if self._transpose is None else rgb.transpose(self._transpose), scale)
 
