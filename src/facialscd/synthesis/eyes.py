@@ -11,7 +11,7 @@ from facialscd.synthesis.template import ramp
 from facialscd.synthesis.traits import draw_dye
 
 _AROUND = np.linspace(0, 2 * np.pi, 15)
-_IRISES = np.array([(.13, .08, .06), (.27, .16, .09), (.36, .32, .18), (.33, .42, .48)])  # fmt: skip
+_IRISES = np.array([(0.13, 0.08, 0.06), (0.27, 0.16, 0.09), (0.36, 0.32, 0.18), (0.33, 0.42, 0.48)])
 
 
 def draw_iris_colour(rng: np.random.Generator, darkness: float) -> np.ndarray:
@@ -59,7 +59,7 @@ def glasses(rng: np.random.Generator, marks_cm: np.ndarray) -> tuple[list[Part],
     shade = rng.uniform(0.6, 0.95) if tinted else rng.uniform(0.02, 0.2)
     tint = np.full(3, 0.05) if tinted else rng.uniform(0.4, 0.9, 3)
     for side in (-1, 1):
-        x, y = (outline + (middle_cm, level_cm)).T
+        x, y = np.add(outline, (middle_cm, level_cm)).T
         rim = np.stack([side * x, y, front_cm - 0.018 * x**2 + 0.1 * y], axis=1)
         arm = [
             rim[1],
@@ -68,7 +68,7 @@ def glasses(rng: np.random.Generator, marks_cm: np.ndarray) -> tuple[list[Part],
             (side * ear_cm, -0.6, -11),
         ]
         frame += [tube(rim, wire_cm, colour), tube(np.array(arm), wire_cm * 1.3, colour)]
-        fan = np.r_[np.broadcast_to(rim.mean(axis=0) + (0, 0, 0.2), rim.shape), rim]
+        fan = np.r_[np.broadcast_to(np.add(rim.mean(axis=0), (0, 0, 0.2)), rim.shape), rim]
         lenses.append(Part(fan, grid_faces(2, len(rim)), tint, gloss=1.0, opacity=shade))
     return frame, lenses
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import keras
@@ -9,6 +10,7 @@ import numpy as np
 from keras import ops
 
 from facialscd.datasets.crops import TARGETS
+from facialscd.geometry import landmarks
 
 OUTPUTS = {**TARGETS, "log_width": 2, "inverse_range": 2}
 """The network's outputs side by side: an estimate is followed by the log of its sd."""
@@ -21,13 +23,18 @@ _WEIGHTS = {
     "pose_deg": 0.03,
     "landmarks": 40.0,
     "spread": 5.0,
+    "votes": 1.0,
     "face": 0.6,
 }
 
 
 def side_by_side(network: keras.Model) -> keras.Model:
-    """The network with its outputs as one row each, which is how Keras hands them to a loss."""
-    rows = [keras.layers.Flatten()(network.output[name]) for name in OUTPUTS]
+    """The network with its outputs as one row each, which is how Keras hands them to a loss.
+
+    The row ends with the logits with which the cells vote for each landmark.
+    """
+    tensors = [*(network.output[name] for name in OUTPUTS), network.get_layer("heat").output]
+    rows = [keras.layers.Flatten()(tensor) for tensor in tensors]
     return keras.Model(network.input, keras.layers.Concatenate()(rows))
 
 
@@ -38,11 +45,12 @@ def loss(truth: Any, output: Any) -> Any:
 
 def terms(truth: Any, output: Any) -> dict[str, Any]:
     """Each error's mean over the rows that have its target."""
+    truth, output = ops.convert_to_tensor(truth), ops.convert_to_tensor(output)
     known = {
         name: ops.cast(~ops.isnan(t[:, 0]), "float32") for name, t in _split(truth, TARGETS).items()
     }
     true = _split(ops.where(ops.isnan(truth), 0.0, truth), TARGETS)
-    said = _split(output, OUTPUTS)
+    said, heat = _split(output, OUTPUTS), output[:, sum(OUTPUTS.values()) :]
 
     def mean(target: str, by_row: Any) -> Any:
         return ops.sum(by_row * known[target]) / ops.maximum(ops.sum(known[target]), 1.0)
@@ -70,6 +78,7 @@ def terms(truth: Any, output: Any) -> dict[str, Any]:
         "pose_deg": mean_absolute("pose"),
         "landmarks": mean_absolute("landmarks"),
         "spread": mean("landmarks", ops.abs(spread)),
+        "votes": mean("landmarks", _misplaced_votes(true["landmarks"], heat)),
         "face": mean("face", face),
     }
 
@@ -81,6 +90,18 @@ def _split(rows: Any, widths: dict[str, int]) -> dict[str, Any]:
     }
 
 
+def _misplaced_votes(true_rows: Any, heat: Any) -> Any:
+    """Cross-entropy against the four cells around each landmark, which speeds up learning."""
+    cells = math.isqrt(heat.shape[1] // landmarks.COUNT)
+    logits = ops.reshape(heat, (-1, cells * cells, landmarks.COUNT))
+    points = ops.reshape(true_rows, (-1, 1, landmarks.COUNT, 3))
+    place = ops.clip((points + 0.5) * cells - 0.5, 0, cells - 1)
+    steps = np.arange(cells, dtype="float32")[:, None]
+    column, row = (ops.relu(1 - ops.abs(place[..., axis] - steps)) for axis in range(2))
+    wanted = ops.reshape(row[:, :, None] * column[:, None], (-1, cells * cells, landmarks.COUNT))
+    return -ops.mean(ops.sum(wanted * ops.log_softmax(logits, axis=1), axis=1), axis=1)
+
+
 def _log_spread(rows: Any) -> Any:
-    points = ops.reshape(rows, (-1, TARGETS["landmarks"] // 3, 3))
+    points = ops.reshape(rows, (-1, landmarks.COUNT, 3))
     return 0.5 * ops.log(ops.sum(ops.var(points, axis=1), axis=1) + 1e-4)
