@@ -13,10 +13,14 @@ if TYPE_CHECKING:
         Face,
         Stretch,
         compare,
+        correct,
+        correct_live,
+        correct_video,
         estimate,
         estimate_many,
         evaluate,
         load_model,
+        multiview,
         verify,
     )
 
@@ -28,10 +32,14 @@ __all__ = [
     "FacialSCDError",
     "Stretch",
     "compare",
+    "correct",
+    "correct_live",
+    "correct_video",
     "estimate",
     "estimate_many",
     "evaluate",
     "load_model",
+    "multiview",
     "verify",
 ]
 

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PIL import Image
@@ -27,6 +27,11 @@ from facialscd.photo.picture import Picture
 from facialscd.photo.tables import read_cameras, read_labels
 from facialscd.photo.video import Stretch
 
+if TYPE_CHECKING:
+    from facialscd.correction.live import LiveCorrection
+    from facialscd.correction.multiview import Verdict
+    from facialscd.correction.photograph import Correction
+
 SAMPLE = Path(__file__).parent / "sample.jpg"
 """A rendered portrait to try things on."""
 
@@ -43,10 +48,7 @@ def estimate(
     `known` is what you know, named as the fields of `CameraHints` and `SubjectHints`, such as
     `focal_35mm=50` or `age_years=9`. A failure raises a `FacialSCDError`.
     """
-    if isinstance(photo, np.ndarray | Image.Image):
-        photo = Picture.from_array(photo, "pixels")
-    picture = photo if isinstance(photo, Picture) else Picture.open(photo)
-    return estimate_picture(picture, gather_inputs(known, calibration), load_model(model))
+    return estimate_picture(_picture(photo), gather_inputs(known, calibration), load_model(model))
 
 
 def estimate_many(
@@ -79,6 +81,63 @@ def compare(
             for photo in (first, second)
         )
     )
+
+
+def correct(
+    photo: Photo,
+    to_cm: float,
+    *,
+    from_cm: float | None = None,
+    method: str = "posed",
+    model: Model = None,
+    calibration: FilePath | bytes | None = None,
+    **known: Any,
+) -> Correction:
+    """Re-project the chosen or largest face to the range `to_cm`, from the estimate by default."""
+    from facialscd.correction.photograph import correct_picture
+
+    inputs = gather_inputs(known, calibration)
+    return correct_picture(_picture(photo), to_cm, from_cm, method, inputs, load_model(model))
+
+
+def correct_live(
+    to_cm: float,
+    *,
+    from_cm: float | None = None,
+    method: str = "posed",
+    model: Model = None,
+    calibration: FilePath | bytes | None = None,
+    **known: Any,
+) -> LiveCorrection:
+    """The same for a stream: call the result with each RGB frame in turn."""
+    from facialscd.correction.live import LiveCorrection
+
+    inputs = gather_inputs(known, calibration)
+    return LiveCorrection(to_cm, from_cm, method, inputs, load_model(model))
+
+
+def correct_video(video: FilePath, to_cm: float, output: FilePath, **options: Any) -> int:
+    """The same for a file, with the options of `correct_live`. Returns how many frames changed."""
+    from facialscd.correction.video import correct_frames
+
+    live = correct_live(to_cm, **options)
+    for _ in correct_frames(Path(video), Path(output), live):
+        pass
+    return live.corrected_frames
+
+
+def multiview(
+    photos: Iterable[Photo],
+    *,
+    model: Model = None,
+    calibration: FilePath | bytes | None = None,
+    **known: Any,
+) -> Verdict:
+    """Whether pictures of a face from different distances show a head or a flat print."""
+    from facialscd.correction.multiview import judge_pictures
+
+    inputs = gather_inputs(known, calibration)
+    return judge_pictures(map(_picture, photos), inputs, load_model(model))
 
 
 def evaluate(labels: FilePath, *, model: Model = None) -> Summary:
@@ -130,6 +189,12 @@ def plan_jobs(
         return Job(path, replace(inputs, camera=_overruled(inputs.camera, row)))
 
     return (job for path in files for job in jobs_of(job_for(path), stretch))
+
+
+def _picture(photo: Photo) -> Picture:
+    if isinstance(photo, np.ndarray | Image.Image):
+        return Picture.from_array(photo, "pixels")
+    return photo if isinstance(photo, Picture) else Picture.open(photo)
 
 
 def _overruled(general: CameraHints, row: CameraHints) -> CameraHints:

@@ -12,7 +12,7 @@ from importlib import import_module
 
 from facialscd.errors import FacialSCDError
 
-_COMMANDS = ("estimate", "compare", "evaluate", "verify", "serve")
+_COMMANDS = ("estimate", "compare", "correct", "multiview", "evaluate", "verify", "serve")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -21,6 +21,8 @@ from facialscd.inference.crop import OUTSIDE
 from facialscd.inference.detector_pyramid import Pyramid, downward
 from facialscd.photo.picture import Picture
 
+FACE_HEIGHT_CM = 19.0
+"""What a box spans, from forehead to chin."""
 _WINDOW_PX, _STRIDE_PX, _BORDER_PX = 12, 2, 4
 _TILE_PX = 150
 """The proposal network sees a square this wide at a time, which keeps it in the cache."""

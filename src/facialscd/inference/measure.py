@@ -14,13 +14,12 @@ from facialscd.inference import detector_blaze, mesh
 from facialscd.inference.bundle import Bundle
 from facialscd.inference.crop import crop, source_px_across
 from facialscd.inference.crop_reading import NOMINAL_WIDTH_CM, WIDEST_SPAN, Reading, read_views
-from facialscd.inference.detector import Detection, detect, searches
+from facialscd.inference.detector import FACE_HEIGHT_CM, Detection, detect, searches
 from facialscd.inference.measurement import Measurement
 from facialscd.photo.picture import Picture
 
 FACE_WIDTH_CM = 13.81
 """Across the cheekbones, adults of both sexes (ANSUR II)."""
-_BOX_HEIGHT_CM = 19.0
 _MOST_LOOKS = 3
 _WITNESS_ZOOM = 2.0
 _GUESSED_FOCALS_35MM = (24.0, 200.0)
@@ -87,7 +86,7 @@ def _settle(
 
 
 def _first_view(detection: Detection, camera: Camera) -> View:
-    width_px = detection.height_px * NOMINAL_WIDTH_CM / _BOX_HEIGHT_CM
+    width_px = detection.height_px * NOMINAL_WIDTH_CM / FACE_HEIGHT_CM
     return _view_at(camera, np.array(detection.eye_px), width_px, detection.roll_deg)
 
 

@@ -1,0 +1,1 @@
+"""Re-project a face to another camera distance, by moving its pixels."""

@@ -1,0 +1,69 @@
+"""A face as correction needs it: where its landmarks are seen, and how deep they lie."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from facialscd.geometry.camera import Camera
+from facialscd.geometry.view import View
+from facialscd.inference.measurement import Measurement
+
+
+@dataclass(frozen=True, eq=False)
+class Head:
+    """Places are in cm on the eye plane: square to the line of sight, level, through the eyes."""
+
+    camera: Camera
+    view: View
+    width_cm: float
+    """Of the view, on the eye plane."""
+    seen_cm: np.ndarray
+    """(70, 2) where the landmarks' rays cross the eye plane."""
+    depth_cm: np.ndarray
+    """(70,) behind the eye plane."""
+    yaw_deg: float
+    pitch_deg: float
+
+    @classmethod
+    def of(cls, face: Measurement) -> Head:
+        """The head that the networks measured."""
+        eye_cm = face.view.locate_cm(np.zeros(2), face.width_cm)
+        return cls.at(
+            face.camera, face.view, eye_cm, face.landmarks_cm, face.yaw_deg, face.pitch_deg
+        )
+
+    @classmethod
+    def at(
+        cls,
+        camera: Camera,
+        view: View,
+        eye_cm: np.ndarray,
+        landmarks_cm: np.ndarray,
+        yaw_deg: float,
+        pitch_deg: float,
+    ) -> Head:
+        """From points in camera coordinates, and a level view that looks at the eyes."""
+        width_cm = view.width_cm(eye_cm)
+        seen_cm, depth_cm = (
+            view.project(landmarks_cm) * width_cm,
+            (landmarks_cm - eye_cm) @ view.forward,
+        )
+        return cls(camera, view, width_cm, seen_cm, depth_cm, yaw_deg, pitch_deg)
+
+    def pixels(self, places_cm: np.ndarray) -> np.ndarray:
+        """Where places (n, 2) on the eye plane are in the photograph."""
+        return self.camera.project(self.view.rays(places_cm / self.width_cm))
+
+
+@dataclass(frozen=True, eq=False)
+class Moves:
+    """What a method wants done: points on the eye plane, before and after."""
+
+    before_cm: np.ndarray
+    after_cm: np.ndarray
+    weights: np.ndarray
+    """From 1 for a point in plain sight to 0 for a hidden one."""
+    outline: np.ndarray
+    """From 0 to 1: how much each point belongs to the head's outline."""

@@ -1,0 +1,77 @@
+"""From a few moved points to a dense warp that fades out around the head and never folds."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from facialscd.correction.head import Moves
+from facialscd.correction.warp import Warp
+from facialscd.errors import InputError
+
+_REACH = 1.8
+"""The warp ends this many times the head's radius from its middle."""
+_FADE_FROM = 0.75
+_ANCHORS = np.array([(np.cos(a), np.sin(a)) for a in np.linspace(0, 2 * np.pi, 16, endpoint=False)])
+_STIFFNESSES = 3e-4 * 4.0 ** np.arange(9)
+_LEAST_AREA_RATIO = 0.2
+
+
+def settled(moves: Moves) -> np.ndarray:
+    """Where the points go once the zoom keeps the head's outline as near its place as it can.
+
+    Shoulders and hair lie at about the outline's depth, so the surroundings hardly need to move.
+    """
+    weights = moves.outline / moves.outline.sum()
+    before, after = (points - weights @ points for points in (moves.before_cm, moves.after_cm))
+    zoom = (weights @ (before * after)).sum() / ((weights @ (after * after)).sum() + 1e-12)
+    return moves.before_cm + (zoom * after - before)
+
+
+def dense_warp(
+    before_px: np.ndarray,
+    after_px: np.ndarray,
+    weights: np.ndarray,
+    size_px: tuple[int, int],
+    cells: int,
+) -> Warp:
+    """A thin-plate spline through the points (n, 2), made stiffer until it does not fold.
+
+    `cells` is how many lattice cells span the warp's whole width.
+    """
+    centre = (after_px.min(axis=0) + after_px.max(axis=0)) / 2
+    radius = _REACH * np.linalg.norm(after_px - centre, axis=1).max()
+    low = np.floor(centre - radius).clip(0, np.subtract(size_px, 1))
+    high = np.ceil(centre + radius).clip(low + 1, size_px)
+    counts = np.ceil((high - low) / max(2 * radius / cells, 2)).astype(int) + 1
+    x_px, y_px = (
+        np.linspace(*axis).round().astype(int) for axis in zip(low, high, counts, strict=True)
+    )
+    nodes_px = np.stack(np.meshgrid(x_px, y_px), axis=-1).astype(float)
+    if np.abs(after_px - before_px).max() < 1e-3:
+        return Warp(x_px, y_px, np.zeros_like(nodes_px))
+
+    shown = weights > 0
+    sites = np.vstack([(after_px[shown] - centre) / radius, _ANCHORS])
+    shifts = np.vstack([(before_px - after_px)[shown], np.zeros((len(_ANCHORS) + 3, 2))])
+    slack = np.diag(np.r_[1 / weights[shown], np.ones(len(_ANCHORS)), np.zeros(3)])
+    rows = _basis(sites, sites)
+    system = np.vstack([rows, np.c_[rows[:, -3:].T, np.zeros((3, 3))]])
+
+    nodes = (nodes_px.reshape(-1, 2) - centre) / radius
+    inward = ((1 - np.hypot(*nodes.T)) / (1 - _FADE_FROM)).clip(0, 1)[:, None]
+    basis = _basis(nodes, sites) * inward**2 * (3 - 2 * inward)
+    room = 0.7 * np.minimum(nodes_px, size_px - nodes_px) + 1e-9
+    for stiffness in _STIFFNESSES:
+        field = (basis @ np.linalg.solve(system + stiffness * slack, shifts)).reshape(room.shape)
+        # Towards an edge of the frame the shift dies away, so nothing comes from beyond it.
+        warp = Warp(x_px, y_px, (field / (1 + (field / room) ** 4) ** 0.25).round(3))
+        if warp.least_area_ratio > _LEAST_AREA_RATIO:
+            return warp
+    raise InputError("This face cannot be moved so far without folding the picture over.")
+
+
+def _basis(points: np.ndarray, sites: np.ndarray) -> np.ndarray:
+    """r² ln r to each site, then the three terms of an affine map."""
+    squares = (points**2).sum(axis=1)[:, None] + (sites**2).sum(axis=1) - 2 * points @ sites.T
+    squares = squares.clip(1e-12)
+    return np.hstack([0.5 * squares * np.log(squares), np.ones((len(points), 1)), points])

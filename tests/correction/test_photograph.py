@@ -1,0 +1,103 @@
+import numpy as np
+import pytest
+from PIL import ExifTags, Image, ImageCms
+
+import facialscd
+from facialscd.cli import main
+from facialscd.correction.photograph import Preview
+from facialscd.errors import InputError
+from facialscd.photo.picture import Picture
+from facialscd.study.trials import misfit
+
+PROFILE = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+
+
+@pytest.fixture
+def selfie(portrait, tmp_path):
+    exif = Image.Exif()
+    exif.update({ExifTags.Base.Make: "Maker", ExifTags.Base.Artist: "Author"})
+    exif[ExifTags.Base.Orientation] = 6
+    exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.FocalLengthIn35mmFilm] = 17
+    exif.get_ifd(ExifTags.IFD.GPSInfo)[ExifTags.GPS.GPSAreaInformation] = "SECRET"
+    path = tmp_path / "selfie.jpg"
+    extras = {"exif": exif, "xmp": b"SECRET", "comment": "SECRET", "icc_profile": PROFILE}
+    Image.fromarray(np.rot90(portrait(30)[0])).save(path, **extras)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("method", "yaw_deg", "least"), [("posed", 0, 0.7), ("posed", 35, 0.55), ("paper", 0, 0.6)]
+)
+def test_the_true_landmarks_approach_those_of_the_far_picture(portrait, method, yaw_deg, least):
+    pixels, camera, scene = portrait(30, yaw_deg)
+    _, far_camera, far_scene = portrait(160, yaw_deg)
+    correction = facialscd.correct(pixels, 160, method=method, focal_px=camera.focal_px)
+    seen, wanted = camera.project(scene.landmarks_cm), far_camera.project(far_scene.landmarks_cm)
+    assert 1 - misfit(correction.warp.carry(seen), wanted) / misfit(seen, wanted) > least
+    assert np.array_equal(np.asarray(correction.image)[:, :40], pixels[:, :40])
+
+
+@pytest.mark.parametrize("method", ["posed", "paper"])
+def test_correcting_to_the_source_distance_changes_nothing(portrait, method):
+    pixels = portrait(30)[0]
+    assert np.array_equal(facialscd.correct(pixels, 37, from_cm=37, method=method).image, pixels)
+
+
+@pytest.mark.parametrize(
+    ("yaw_deg", "options", "message"),
+    [
+        (65, {"to_cm": 160}, "turned"),
+        (30, {"to_cm": 160, "method": "paper"}, "turned"),
+        (0, {"to_cm": 1.6}, "target distance"),
+        (0, {"to_cm": float("nan")}, "target distance"),
+        (0, {"to_cm": 160, "from_cm": 0}, "source distance"),
+        (0, {"to_cm": 900, "method": "paper"}, "to 600 cm"),
+        (0, {"to_cm": 160, "method": "other"}, "posed or paper"),
+    ],
+)
+def test_what_was_not_validated_is_refused(portrait, yaw_deg, options, message):
+    with pytest.raises(InputError, match=message):
+        facialscd.correct(portrait(50, yaw_deg)[0], **options)
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".PNG", ".tif", ".webp"])
+def test_the_file_is_marked_and_keeps_no_camera_or_position(selfie, suffix):
+    output = selfie.with_name("far" + suffix)
+    assert main(["correct", str(selfie), "--to-cm", "160", "--output", str(output)]) == 0
+    picture = Picture.open(output)
+    assert picture.size_px == (640, 480) and picture.icc_profile == PROFILE
+    assert picture.tags[ExifTags.Base.Artist] == "Author"
+    assert b"SECRET" not in output.read_bytes() and b"Maker" not in output.read_bytes()
+    result = facialscd.estimate(output)
+    assert result.camera.focal_px is None
+    assert any("facialscd correct" in warning for warning in result.warnings)
+
+
+def test_the_saved_field_rebuilds_the_picture(selfie):
+    from facialscd.correction.warp import Warp
+
+    output, field = selfie.with_name("far.png"), selfie.with_name("field.npz")
+    main(["correct", str(selfie), "--to-cm", "160", "-o", str(output), "--field", str(field)])
+    with np.load(field) as stored:
+        warp = Warp(stored["x_px"], stored["y_px"], stored["shifts_px"])
+    rebuilt = warp.apply(Picture.open(selfie).pixels()[0], Image.Resampling.BICUBIC)
+    assert np.array_equal(rebuilt, Picture.open(output).pixels()[0])
+
+
+@pytest.mark.parametrize("name", ["selfie.jpg", "far.bmp"])
+def test_a_bad_output_name_writes_nothing(selfie, name):
+    original = selfie.read_bytes()
+    assert main(["correct", str(selfie), "--to-cm", "160", "-o", str(selfie.with_name(name))]) == 2
+    assert list(selfie.parent.iterdir()) == [selfie] and selfie.read_bytes() == original
+
+
+def test_a_preview_shows_what_the_full_correction_does(selfie):
+    picture = Picture.open(selfie)
+    (face,) = facialscd.estimate(picture).faces
+    preview = Preview.of(picture, face, 256)
+    full = Preview.of(Picture.from_array(facialscd.correct(picture, 200).image), face, 256).image
+    before, after = (
+        np.abs(np.subtract(image, full, dtype=float))[50:-50, 50:-50].mean()
+        for image in (preview.image, preview.render(200))
+    )
+    assert after < 0.3 * before

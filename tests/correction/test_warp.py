@@ -1,0 +1,108 @@
+"""The geometry alone, on exact landmarks."""
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from facialscd.correction.family import WarpFamily, aligned
+from facialscd.correction.head import Head
+from facialscd.correction.method import POSED
+from facialscd.correction.warp import Warp
+from facialscd.geometry.camera import Camera
+from facialscd.geometry.view import View
+from facialscd.study.trials import misfit
+from facialscd.synthesis.parts import Figure
+from facialscd.synthesis.scene import Pose, Scene
+
+SIZE = (900, 700)
+
+
+def posed_head(population, number, range_cm, pose, aside=(0, 0)):
+    """The head, its landmarks' pixels, and its shape from the eyes in the view's axes."""
+    shape_cm = population.template.landmarks_cm(population.head(f"makehuman-{number}").vertices)
+    ray = np.append(aside, 1) / np.linalg.norm([*aside, 1])
+    scene = Scene(Figure((), shape_cm), range_cm * ray, pose, None)
+    camera = Camera(12 * range_cm, 450, 350, lens=(-0.05,))
+    view = View.towards(ray, 26 / range_cm, pose.roll_deg)
+    head = Head.at(camera, view, scene.eyes_cm, scene.landmarks_cm, pose.yaw_deg, pose.pitch_deg)
+    return (
+        head,
+        camera.project(scene.landmarks_cm),
+        (scene.landmarks_cm - scene.eyes_cm) @ view.rotation.T,
+    )
+
+
+def seen_from(shape_cm, range_cm):
+    return shape_cm[:, :2] / (1 + shape_cm[:, 2:] / range_cm)
+
+
+@pytest.mark.parametrize(("yaw_deg", "least"), [(0, 0.85), (40, 0.65)])
+def test_exact_landmarks_move_to_where_the_far_camera_sees_them(population, yaw_deg, least):
+    head, pixels, shape_cm = posed_head(population, 1, 30, Pose(yaw_deg, 5, 20))
+    moved, wanted = POSED.warp(head, 30, 160, SIZE).carry(pixels), seen_from(shape_cm, 160)
+    assert 1 - misfit(moved, wanted) / misfit(pixels, wanted) > least
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_no_warp_folds_leaves_the_frame_or_ends_in_a_seam(population, seed):
+    rng = np.random.default_rng(seed)
+    source_cm, target_cm = 15 / rng.uniform(0.02, 1, 2)
+    pose = Pose(*rng.uniform((-45, -35, -180), (45, 35, 180)))
+    head, _, _ = posed_head(
+        population, seed, source_cm, pose, rng.uniform(-1, 1, 2) * min(0.6, 28 / source_cm)
+    )
+    warp = POSED.warp(head, source_cm, target_cm, SIZE)
+    assert warp.least_area_ratio > 0
+    assert (warp.sources_px >= 0).all() and (warp.sources_px <= SIZE).all()
+    for axis, nodes in enumerate((warp.x_px, warp.y_px)):
+        for end in (0, -1):
+            if 0 < nodes[end] < SIZE[axis]:
+                assert not warp.shifts_px.take(end, axis=1 - axis).any()
+
+
+def test_a_fold_is_noticed():
+    shifts = np.zeros((2, 3, 2))
+    shifts[:, 1, 0] = 15
+    assert Warp(np.array([0, 10, 20]), np.array([0, 10]), shifts).least_area_ratio == -0.5
+
+
+def test_pixels_go_where_the_warp_says(population):
+    head, pixels, _ = posed_head(population, 1, 25, Pose(20))
+    warp, spot_px = POSED.warp(head, 25, 300, SIZE), pixels[48]
+    grid = np.stack(np.meshgrid(*map(np.arange, SIZE)), axis=-1) + 0.5
+    spot = 255 * np.exp(-((grid - spot_px) ** 2).sum(axis=-1) / 8)
+    moved = np.asarray(warp.apply(Image.fromarray(spot.astype(np.uint8)), Image.Resampling.BICUBIC))
+    (expected,) = warp.carry(spot_px[None])
+    assert np.hypot(*(expected - spot_px)) > 3
+    assert np.tensordot(moved, grid, 2) / moved.sum() == pytest.approx(expected, abs=0.2)
+
+
+@pytest.fixture(scope="module")
+def family(population):
+    grid_cm = np.array([15, 25, 50, 600.0])
+    shapes = [posed_head(population, number, 100, Pose())[2] for number in range(20)]
+    faces = aligned(np.array([[seen_from(shape, cm) for cm in grid_cm] for shape in shapes]))
+    return WarpFamily.fit(grid_cm, faces, [1e-3, 0.1, 1e6], [0.01])
+
+
+def test_the_family_carries_a_stranger_between_distances_off_its_grid(population, family, tmp_path):
+    family.save(tmp_path / "family.npz")
+    stored = WarpFamily.load(tmp_path / "family.npz")
+    shape_cm = posed_head(population, 99, 100, Pose())[2]
+    near, far = (aligned(seen_from(shape_cm, cm)) for cm in (30, 160))
+    assert stored.matrix_penalty < 1e6
+    assert misfit(stored.carry(near, 30, 160), far) < 0.15 * misfit(near, far)
+    assert np.array_equal(stored.carry(near, 30, 30), near)
+
+
+def test_a_map_minimises_the_papers_equation_9(family):
+    """Against the normal equations, as the paper states the problem."""
+    source, target = (family.faces[:, i].reshape(20, -1) for i in (0, 2))
+    design = np.c_[source - source.mean(axis=0), np.ones(20)]
+    penalties = np.diag([family.matrix_penalty] * 140 + [family.offset_penalty])
+    solution = np.linalg.solve(
+        design.T @ design + penalties,
+        design.T @ (target - target.mean(axis=0)) + penalties @ np.eye(141, 140),
+    )
+    expected = design[3] @ solution + target.mean(axis=0)
+    assert family.carry(family.faces[3, 0], 15, 50).ravel() == pytest.approx(expected, abs=1e-6)
