@@ -8,22 +8,26 @@ ROOT = Path(__file__).parents[1]
 
 
 @pytest.fixture(scope="session")
-def assets(tmp_path_factory):
-    """The folder that the `assets` stage makes. It is downloaded once for each user."""
+def asset(tmp_path_factory):
+    """Gives the file of a pinned download by its name. Each is fetched once for each user."""
     from facialscd.datasets.assets import fetch
     from facialscd.pipeline.settings import load_assets
 
     folder = tmp_path_factory.mktemp("assets")
-    for name, asset in load_assets(ROOT / "params.yaml").items():
-        fetch(asset, folder / name)
-    return folder
+
+    def asset(name):
+        if not (folder / name).exists():
+            fetch(load_assets(ROOT / "params.yaml")[name], folder / name)
+        return folder / name
+
+    return asset
 
 
 @pytest.fixture(scope="session")
-def population(assets):
+def population(asset):
     from facialscd.synthesis.people import Population
 
-    return Population(assets / "anny.whl")
+    return Population(asset("anny.whl"))
 
 
 @pytest.fixture(scope="session")
