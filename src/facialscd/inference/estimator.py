@@ -24,8 +24,10 @@ NO_FOCAL_LENGTH = (
     "There is no trustworthy focal length, so this is only what perspective supports. Supply the "
     "original file, the focal length or a range for it, or a calibration."
 )
-_DERIVED = f"This is not an original: {DERIVED_MARK} changed its perspective, so the result describes no "
+_DERIVED = (
+    f"This is not an original: {DERIVED_MARK} changed its perspective, so the result describes no "
     "real camera."
+)
 _ADULT = "The subject is assumed to be an adult; a child would read too far. Give the age if known."
 _POINTS = (
     "The two known points are taken to lie on the face, or else level with the eyes and square to "
