@@ -1,7 +1,10 @@
-# Every top-level key but `assets` is a profile: `scripts/pipeline profile NAME` chooses one.
+# `scripts/pipeline profile NAME` chooses a profile: any top-level key but `focals_35mm` and `assets`.
 # A section is named after the stage that reads it. docs/training.md lists every key.
 
-quick:
+# The paper model has a network, and a fine-tuning stage, for each.
+focals_35mm: &focals [27, 35, 50, 85]
+
+quick: &quick
   render:
     seed: 0
     crops: {people: 500, views: 10}
@@ -13,11 +16,40 @@ quick:
   pretrain:
     epochs: 4
     steps_per_epoch: 125
-    learning_rate: 5.0e-4
+    learning_rate: 7.0e-4
+  tune:
+    trials: 0
   finetune:
     epochs: 1
     steps_per_epoch: 30
     learning_rate: 3.0e-5
+  baseline: &baseline
+    max_yaw_deg: 15
+    fissure_mm: 31.3
+  evaluate_folds:
+    folds: 0
+
+  render_warp: {people: 100, trial_people: 9}
+  fit_warp: {seed: 0}
+
+  paper:
+    focals_35mm: *focals
+    input_px: 64
+    dense_units: [256, 64]
+    frozen_blocks: 5
+    cached_views: 1
+  render_paper:
+    people: 24
+    poses: 1
+    scan_unit: auto
+  tune_paper: {trials: 6, epochs: 4, frames: 256}
+  pretrain_paper: {epochs: 30, shared: true}
+  finetune_paper: {epochs: 10}
+  ablation:
+    percents: [25, 50, 75, 100]
+  explain:
+    pictures: 4
+    log_faces: false
 
 smoke:
   render:
@@ -33,33 +65,120 @@ smoke:
     epochs: 1
     steps_per_epoch: 4
     batch_size: 8
-    learning_rate: 3.0e-4
+    learning_rate: 7.0e-4
     validation_crops: 8
+  tune:
+    trials: 0
   finetune:
     epochs: 1
     steps_per_epoch: 2
     batch_size: 8
     learning_rate: 3.0e-5
     validation_crops: 8
+  baseline: *baseline
+  evaluate_folds:
+    folds: 0
 
-release:
+  render_warp: {people: 6, focals_mm: [10, 24, 70], further_cm: [600], trial_people: 2}
+  fit_warp: {seed: 0}
+
+  paper:
+    focals_35mm: *focals
+    input_px: 32
+    dense_units: [32, 16]
+    frozen_blocks: 5
+    cached_views: 1
+  render_paper:
+    people: 8
+    distances_cm: [50, 150, 600]
+    poses: 1
+  tune_paper: {trials: 2, epochs: 1, frames: 16}
+  pretrain_paper: {epochs: 2, shared: true}
+  finetune_paper: {epochs: 1}
+  ablation:
+    percents: [25, 50, 75, 100]
+  explain:
+    pictures: 1
+
+release: &release
   render:
     seed: 0
     ict_folder: data/ict-facekit
-    crops: {people: 9000, views: 8}
+    crops: {people: 14000, views: 6}
     photos: {people: 900, views: 3}
     standin: {people: 100, views: 4}
     unseen: {people: 120, views: 3}
   split:
     method: person
   pretrain:
-    epochs: 20
-    steps_per_epoch: 450
-    learning_rate: 5.0e-4
+    epochs: 25
+    steps_per_epoch: 500
+    learning_rate: 7.0e-4
+  tune:
+    trials: 0
   finetune:
     epochs: 1
     steps_per_epoch: 60
     learning_rate: 1.0e-5
+  baseline: *baseline
+  evaluate_folds:
+    folds: 0
+
+  render_warp: {people: 100, trial_people: 90}
+  fit_warp: {seed: 0}
+
+  # No paper model is shipped, so it stays small here.
+  paper:
+    focals_35mm: *focals
+    input_px: 64
+    dense_units: [256, 64]
+    frozen_blocks: 5
+    cached_views: 1
+  render_paper: {people: 24, poses: 1}
+  tune_paper: {trials: 0, epochs: 4, frames: 256}
+  pretrain_paper: {epochs: 30, shared: true}
+  finetune_paper: {epochs: 10}
+  ablation: {}
+  explain: {pictures: 4}
+
+# The paper model with its last three blocks learning, for some hours on a CPU.
+paper-cpu:
+  <<: *quick
+  render:
+    crops: {people: 500, views: 10}
+    photos: {people: 300, views: 4}
+    standin: {people: 100, views: 12}
+    unseen: {people: 20, views: 3}
+  paper:
+    focals_35mm: *focals
+    input_px: 96
+    dense_units: [512, 128]
+    frozen_blocks: 2
+    cached_views: 0
+  render_paper: {people: 300, poses: 1}
+  tune_paper: {trials: 0, epochs: 4, frames: 256}
+  pretrain_paper: {epochs: 10, shared: true}
+  finetune_paper: {epochs: 10}
+
+# The published sizes, for a GPU node: 224 px and about 150,000 renders.
+paper:
+  <<: *release
+  render:
+    crops: {people: 14000, views: 6}
+    photos: {people: 900, views: 8}
+    standin: {people: 100, views: 200}
+    unseen: {people: 120, views: 3}
+  paper:
+    focals_35mm: *focals
+    input_px: 224
+    dense_units: [1024, 256]
+    frozen_blocks: 0
+    cached_views: 0
+  render_paper: {people: 77, figures: 6, poses: 10}
+  tune_paper: {trials: 30, epochs: 12, frames: 8000}
+  pretrain_paper: {epochs: 100, shared: false}
+  finetune_paper: {epochs: 100}
+  explain: {pictures: 8}
 
 assets:
   anny.whl:

@@ -6,7 +6,16 @@ from pathlib import Path
 import pandas as pd
 
 from facialscd.datasets.checks import check_photos, check_renders
-from facialscd.datasets.photo_table import STAND_IN, USER, find_label_table, read_photo_table
+from facialscd.datasets.photo_table import (
+    RENDERED,
+    STAND_IN,
+    UNSEEN_LOOK,
+    USER,
+    find_label_table,
+    read_photo_table,
+)
+from facialscd.evaluation.predictions import predict_faces
+from facialscd.inference.bundle import Bundle
 from facialscd.pipeline.profile import REAL, Profile
 
 log = logging.getLogger("facialscd")
@@ -21,6 +30,9 @@ def shards(folder: Path) -> pd.DataFrame:
 def photos(labels: Path, source: str) -> pd.DataFrame:
     table = read_photo_table(labels, source)
     check_photos(table, str(labels))
+    if source == USER:
+        estimates = predict_faces(table, Bundle.load())["estimate_cm"]
+        check_photos(table.assign(estimate_cm=estimates), str(labels))
     return table.drop(columns=["thumbnail", "fault"])
 
 
@@ -28,9 +40,10 @@ def main(profile: Profile) -> None:
     renders, own = profile.renders, find_label_table(REAL)
     tables = {
         "real": photos(own, USER) if own else photos(renders / "standin/labels.csv", STAND_IN),
-        "photos": photos(renders / "photos/labels.csv", "rendered"),
-        "unseen": photos(renders / "unseen/labels.csv", "rendered, unseen look"),
+        "photos": photos(renders / "photos/labels.csv", RENDERED),
+        "unseen": photos(renders / "unseen/labels.csv", UNSEEN_LOOK),
         "crops": shards(renders / "crops"),
+        "frames": shards(profile.frames),
     }
     profile.tables.mkdir(parents=True, exist_ok=True)
     for name, table in tables.items():

@@ -6,14 +6,15 @@ import pandas as pd
 
 from facialscd.datasets import partition
 from facialscd.datasets.photo_table import USER
-from facialscd.datasets.splits import SHARES, builtin_side
+from facialscd.datasets.splits import builtin_side
 from facialscd.pipeline.profile import SIDES, Profile
 
 log = logging.getLogger("facialscd")
 SIDES_NEEDED = {
+    "real": ["train", "validation", "test"],
     "crops": ["train", "validation"],
+    "frames": ["train", "validation"],
     "photos": ["validation", "test"],
-    "real": list(SHARES),
 }
 
 
@@ -22,19 +23,23 @@ def main(profile: Profile) -> None:
     splits = {}
     for name, needed in SIDES_NEEDED.items():
         table = pd.read_parquet(profile.tables / f"{name}.parquet")
-        people = table["subject"].unique()
-        if name == "real" and table["source"].iloc[0] == USER:
-            sides = stored = partition.assign_people(people, stored)
-            remedy = f"Add people (three are the fewest), or move one in {SIDES}."
-        else:
-            sides = {person: builtin_side(person) for person in people}
-            remedy = "Render more people."
+        own = table.get("scanned", table.get("source", pd.Series("", table.index)) == USER)
+        stored = partition.assign_people(table.loc[own, "subject"], stored)
+        sides = stored | {
+            person: builtin_side(person) for person in table.loc[~own, "subject"].unique()
+        }
         if name == "real" and profile.settings.split.method == "paper":
             splits[name] = partition.as_in_paper(table, sides)
         else:
             splits[name] = partition.by_person(table, sides)
+        remedy = (
+            f"Add people (at least three), or move one in {SIDES}."
+            if own.any()
+            else "Render more people."
+        )
         partition.require_sides(splits[name], needed, f"the {name} table", remedy)
-    partition.check_leaks(pd.concat([splits["crops"], splits["photos"]]), ["subject"])
+    by_person = [split for split in splits.values() if not split["seen"].any()]
+    partition.check_leaks(pd.concat(split[["subject", "side"]] for split in by_person), ["subject"])
 
     partition.write_sides(SIDES, stored)
     profile.splits.mkdir(parents=True, exist_ok=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -30,9 +30,10 @@ def assign_people(people: Iterable[str], stored: Mapping[str, str]) -> dict[str,
 
 def read_sides(table: Path) -> dict[str, str]:
     """The stored side of each of the user's people."""
-    sides = {}
+    sides: dict[str, str] = {}
     for row in read_rows(table, ["subject", "side"], ["side"]) if table.exists() else []:
-        if (side := row.text("side").lower()) not in SHARES:
+        side: str = row.text("side").lower()
+        if side not in SHARES:
             raise row.error(f"side is {side!r}; expected one of {', '.join(SHARES)}")
         sides[row.text("subject").casefold()] = side
     return sides
@@ -84,9 +85,12 @@ def require_sides(split: pd.DataFrame, needed: Iterable[str], name: str, remedy:
         raise TableError(f"Nobody in {name} is on the {' or '.join(empty)} side. {remedy}")
 
 
-def folds_by_person(subjects: pd.Series, count: int) -> pd.Series:
-    """The fold, from 0, in which each row is held out. Folds differ by one person at most."""
-    people = sorted(subjects.unique(), key=lot)
-    if len(people) < count:
-        raise TableError(f"{count} folds need {count} people; there are {len(people)}.")
-    return subjects.map({person: place % count for place, person in enumerate(people)})
+def folds_by_person(table: pd.DataFrame, count: int) -> Iterator[list[pd.DataFrame]]:
+    """Train, validation and test rows for each fold. Everyone is tested exactly once."""
+    people = sorted(table["subject"].unique(), key=lot)
+    if not 3 <= count <= len(people):
+        raise TableError(f"folds must be from 3 to the {len(people)} people; got {count}.")
+    folds = table["subject"].map({person: place % count for place, person in enumerate(people)})
+    for fold in range(count):
+        test, validation = folds == fold, folds == (fold + 1) % count
+        yield [table[~test & ~validation], table[validation], table[test]]

@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 import math
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from facialscd.errors import FacialSCDError, TableError
+from facialscd.inference.batch import in_order
 from facialscd.photo.focal import find_camera
 from facialscd.photo.picture import SUFFIXES, Picture
 from facialscd.photo.tables import Label, read_labels
 
+RENDERED = "rendered"
+UNSEEN_LOOK = "unseen-look"
 STAND_IN = "stand-in"
-USER = "user's photographs"
+USER = "real"
 THUMBNAIL_PX = 48
-_NUMBERS = ("yaw_deg", "face_px")
+_NUMBERS = ("yaw_deg", "face_px", "range_cm")
+"""Only renders have these exactly, so they are not read from the user's table."""
+_CAMERA = ("focal_35mm", "focal_px", "close_focus_cm")
 _TEXTS = ("sex", "skin_tone", "glasses", "beard")
 
 
@@ -35,8 +39,8 @@ def find_label_table(folder: Path) -> Path | None:
 
 def read_photo_table(table: Path, source: str) -> pd.DataFrame:
     """One row for each label. A file that cannot be used has its reason under `fault`."""
-    with ThreadPoolExecutor(4) as pool:
-        rows = list(pool.map(_describe, read_labels(table)))
+    numbers = () if source == USER else _NUMBERS
+    rows = in_order(lambda label: _describe(label, numbers), read_labels(table))
     return pd.DataFrame(rows).assign(table=table.as_posix(), source=source)
 
 
@@ -50,18 +54,18 @@ def labels_of(photos: pd.DataFrame) -> list[Label]:
     return [labels[key] for key in zip(photos["table"], photos["line"], strict=True)]
 
 
-def _describe(label: Label) -> dict[str, Any]:
+def _describe(label: Label, numbers: tuple[str, ...]) -> dict[str, Any]:
     row: dict[str, Any] = {
         "line": label.row.line,
         "path": label.row.text("path"),
         "subject": label.subject.casefold(),
         "label_cm": label.distance_cm,
-        **dict.fromkeys(["distance_cm", "focal_35mm", "exif_focal_35mm", *_NUMBERS], math.nan),
+        **dict.fromkeys(["distance_cm", "exif_focal_35mm", *_CAMERA, *_NUMBERS], math.nan),
         **dict.fromkeys(["sha256", "thumbnail", "fault"]),
         **{name: label.row.text(name).lower() for name in _TEXTS},
     }
     try:
-        row |= {name: n for name in _NUMBERS if (n := label.row.number(name)) is not None}
+        row |= {name: label.row.number(name) for name in numbers}
         picture = Picture.open(label.path)
         image, _ = picture.pixels(4 * THUMBNAIL_PX / min(picture.size_px))
         row["thumbnail"] = image.convert("L").resize((THUMBNAIL_PX, THUMBNAIL_PX)).tobytes()
@@ -71,7 +75,7 @@ def _describe(label: Label) -> dict[str, Any]:
         if evidence.camera is None:
             row["fault"] = "The focal length is neither in the table nor in the file."
         else:
-            row["focal_35mm"] = evidence.focal_35mm
+            row |= {name: getattr(evidence, name) for name in _CAMERA}
             row["distance_cm"] = label.distance_cm
             if label.distance_origin == "sensor":
                 row["distance_cm"] = evidence.lens_distance_cm(label.distance_cm)

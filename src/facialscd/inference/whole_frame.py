@@ -12,7 +12,7 @@ from facialscd.errors import InputError
 from facialscd.geometry.camera import Camera, focal_35mm_from_px
 from facialscd.geometry.view import View
 from facialscd.inference.bundle import Bundle
-from facialscd.inference.crop import crop
+from facialscd.inference.crop import OUTSIDE, crop
 from facialscd.photo.picture import Picture
 
 TRUNK = "paper_trunk.onnx"
@@ -47,6 +47,20 @@ def frame_view(network_35mm: int) -> View:
     return View(np.eye(3), 36 / network_35mm)
 
 
+def letterboxed(square: np.ndarray, portrait: bool) -> np.ndarray:
+    """An RGB or RGBA square, painted grey outside the 36 × 24 mm frame."""
+    square = square.copy()
+    across, bar = square.swapaxes(0, 1) if portrait else square, round(len(square) / 6)
+    across[:bar] = across[-bar:] = (*OUTSIDE, 255)[: square.shape[2]]
+    return square
+
+
+def cut_frame(picture: Picture, camera: Camera, network_35mm: int, size_px: int) -> np.ndarray:
+    """What a full-frame camera with the network's lens would have seen, as uint8 RGB."""
+    square = crop(picture, camera, frame_view(network_35mm), size_px)
+    return letterboxed(square, portrait=picture.size_px[1] > picture.size_px[0])
+
+
 def distance(picture: Picture, camera: Camera, bundle: Bundle) -> FrameEstimate:
     """Rescale the frame to the nearest network's focal length, and ask that network."""
     log_sds = {int(focal): sd for focal, sd in bundle.card.settings["paper_log_sd"].items()}
@@ -58,7 +72,7 @@ def distance(picture: Picture, camera: Camera, bundle: Bundle) -> FrameEstimate:
             f"{focal_35mm:.0f} mm equivalent is over {MOST_RESCALING:.0%} from each. The default "
             "model serves any focal length."
         )
-    frame = crop(picture, camera, frame_view(network), bundle.card.settings["paper_px"])
+    frame = cut_frame(picture, camera, network, bundle.card.settings["paper_px"])
     features = bundle.run(TRUNK, frame[None].astype(np.float32))["features"]
     distance_cm = bundle.run(network_file(network), features)["distance_cm"].item()
     if not math.isfinite(distance_cm):

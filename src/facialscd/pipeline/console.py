@@ -1,4 +1,4 @@
-"""What a stage prints: its own progress, and failures that the user can mend without a traceback."""
+"""What a stage prints: its progress, and faults that the user can mend, with no traceback."""
 
 from __future__ import annotations
 
@@ -11,8 +11,9 @@ from types import TracebackType
 from facialscd.errors import FacialSCDError
 
 _QUIET = {
+    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
     "MLFLOW_LOGGING_LEVEL": "WARNING",
-    "TF_CPP_MIN_LOG_LEVEL": "2",
+    "TF_CPP_MIN_LOG_LEVEL": "3",
 }
 
 

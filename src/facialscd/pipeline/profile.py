@@ -63,6 +63,35 @@ class Profile:
     def reports(self) -> Path:
         return Path("reports", self.name)
 
+    @property
+    def frames(self) -> Path:
+        return self.data / "frames"
+
+    @property
+    def vgg16(self) -> Path:
+        return self.assets / "vgg16.safetensors"
+
+    @property
+    def frame_inputs(self) -> list[Path]:
+        """All that the `paper` model is pretrained from."""
+        tables = [self.splits / f"frames-{side}.parquet" for side in ("train", "validation")]
+        return [*tables, self.frames, self.vgg16]
+
+    def tuned(self, model: str) -> Path:
+        """The values that tuning chose for `crop` or `paper`."""
+        return self.models / f"tuned-{model}.json"
+
+    def photo_splits(self, side: str) -> list[Path]:
+        """One side's tables of rendered photographs and of the user's, or the stand-in."""
+        return [self.splits / f"{name}-{side}.parquet" for name in ("photos", "real")]
+
+    @property
+    def real_source(self) -> str:
+        """`real` if the user's photographs are in use, or else `stand-in`."""
+        import pandas as pd
+
+        return pd.read_parquet(self.splits / "real-train.parquet")["source"].iloc[0]
+
     def checkpoints(self, stage: str, *inputs: object) -> Path:
         """A folder that outlives a killed stage, and is empty again when any input changes.
 

@@ -12,12 +12,25 @@ from ruamel.yaml import YAML, YAMLError
 from facialscd.datasets.assets import Asset
 from facialscd.datasets.settings import SplitSettings
 from facialscd.errors import InputError
+from facialscd.evaluation.settings import BaselineSettings, FoldSettings
 from facialscd.pipeline.section import Section
+from facialscd.protocol.settings import ProtocolSettings
+from facialscd.study.settings import WarpFitSettings, WarpRenderSettings
 from facialscd.synthesis.settings import RenderSettings
 from facialscd.training.crop_settings import CropTrainingSettings
+from facialscd.training.paper_settings import (
+    AblationSettings,
+    ExplainSettings,
+    PaperFitSettings,
+    PaperNetworkSettings,
+    PaperPretrainSettings,
+    PaperTuneSettings,
+    TuneSettings,
+)
 
 PARAMS = Path("params.yaml")
 _ASSETS = "assets"
+_SHARED = (_ASSETS, "focals_35mm")
 _Parsed = TypeVar("_Parsed")
 
 
@@ -27,12 +40,26 @@ class Settings(Section):
     render: RenderSettings
     split: SplitSettings
     pretrain: CropTrainingSettings
+    tune: TuneSettings
     finetune: CropTrainingSettings
+    baseline: BaselineSettings
+    evaluate_folds: FoldSettings
+
+    render_warp: WarpRenderSettings
+    fit_warp: WarpFitSettings
+
+    paper: PaperNetworkSettings
+    render_paper: ProtocolSettings
+    tune_paper: PaperTuneSettings
+    pretrain_paper: PaperPretrainSettings
+    finetune_paper: PaperFitSettings
+    ablation: AblationSettings
+    explain: ExplainSettings
 
 
 def profile_names(params: Path = PARAMS) -> list[str]:
-    """Every top-level key but `assets` is a profile."""
-    return [name for name in _read(params.resolve()) if name != _ASSETS]
+    """The top-level keys that are profiles."""
+    return [name for name in _read(params.resolve()) if name not in _SHARED]
 
 
 def load_settings(profile: str, params: Path = PARAMS) -> Settings:
@@ -60,7 +87,7 @@ def _parse(kind: type[_Parsed], key: str, params: Path) -> _Parsed:
         return TypeAdapter(kind).validate_python(_read(params.resolve()).get(key))
     except ValidationError as error:
         faults = [
-            f"{'.'.join(map(str, (key, *fault['loc'])))}: {fault['msg']} (got {fault['input']!r:.60})"
+            f"{'.'.join(map(str, (key, *fault['loc'])))}: {fault['msg']}"
             for fault in error.errors()
         ]
         raise InputError("\n  ".join([f"{params} is not valid:", *faults])) from None

@@ -29,11 +29,16 @@ def commit() -> str | None:
     return head.stdout.strip() + ("-dirty" if subprocess.run(changed).returncode else "")
 
 
+def use_store() -> None:
+    """Point MLflow at the project's database, unless the environment names a server."""
+    if "MLFLOW_TRACKING_URI" not in os.environ:
+        mlflow.set_tracking_uri(f"sqlite:///{DATABASE.resolve()}")
+
+
 def connect(profile: str) -> None:
     """Choose the store and the profile's experiment, creating them on first use."""
     STORE.mkdir(exist_ok=True)
-    if "MLFLOW_TRACKING_URI" not in os.environ:
-        mlflow.set_tracking_uri(f"sqlite:///{DATABASE.resolve()}")
+    use_store()
     with FileLock(STORE / "lock"):  # Stages that start together would each create the database.
         mlflow.set_experiment(f"facialscd-{profile}")
 
@@ -55,8 +60,21 @@ def tracked(
     tags |= {f"sha256/{path.as_posix()}": digest(path) for path in inputs}
     with mlflow.start_run(run_name=stage, tags=tags) as run:
         if settings is not None:
-            mlflow.log_params(flatten(settings.model_dump(mode="json")))
+            log_settings(settings)
         yield run.info.run_id
+
+
+def child(name: str) -> Any:
+    """A run inside the current one, with its tags. Use it in a `with` statement."""
+    inherited = mlflow.active_run().data.tags
+    tags = {key: value for key, value in inherited.items() if not key.startswith("mlflow.")}
+    return mlflow.start_run(run_name=name, nested=True, tags=tags)
+
+
+def log_settings(*sections: BaseModel) -> None:
+    """Record parameters in the current run."""
+    for section in sections:
+        mlflow.log_params(flatten(section.model_dump(mode="json")))
 
 
 def log_epoch(step: int, metrics: Mapping[str, float]) -> None:

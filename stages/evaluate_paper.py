@@ -1,0 +1,47 @@
+"""Export the paper's networks as a bundle, and measure that on the test pictures."""
+
+from facialscd.datasets.frames import served
+from facialscd.evaluation.metrics import UNITS, rounded, write_metrics
+from facialscd.evaluation.predictions import headline, predict_frames, read_test_sets
+from facialscd.evaluation.tables import by_network
+from facialscd.inference.bundle import Bundle, update_card
+from facialscd.pipeline.profile import Profile
+from facialscd.training import paper_bundle, paper_weights
+
+
+def main(profile: Profile) -> None:
+    from facialscd.training import tracking
+
+    settings, tests = profile.settings.paper, profile.photo_splits("test")
+    finetuned, folder = profile.models / "paper-finetuned", profile.models / "paper"
+    learnt = read_test_sets(
+        profile.splits / f"real-{side}.parquet" for side in ("train", "validation")
+    )
+    with tracking.tracked(
+        profile.name, "evaluate_paper", settings, [finetuned, *tests], profile.real_source
+    ):
+        bundle = paper_bundle.export_bundle(
+            folder,
+            Bundle.load(profile.models / "calibrated"),
+            paper_weights.imagenet(profile.vgg16),
+            {focal: paper_weights.load(finetuned, focal) for focal in settings.focals_35mm},
+            settings,
+            served(learnt, settings.focals_35mm),
+            tracking.commit(),
+        )
+        predictions = predict_frames(
+            served(headline(read_test_sets(tests)), settings.focals_35mm), bundle
+        )
+        predictions["median_cm"] = headline(learnt)["distance_cm"].median()
+        metrics = {
+            str(name): by_network(own) for name, own in predictions.groupby("set", sort=False)
+        }
+        write_metrics(metrics, profile.reports / "evaluate_paper.json")
+        predictions.to_parquet(profile.reports / "evaluate_paper.parquet")
+        totals = {name: networks["Total"] for name, networks in metrics.items()}
+        update_card(folder, measured=rounded(totals) | {"units": UNITS})
+        tracking.log_results(metrics)
+
+
+if __name__ == "__main__":
+    main(Profile.from_command_line())

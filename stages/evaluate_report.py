@@ -1,0 +1,57 @@
+"""Set the paper's model, the crop model and PerspectiveX side by side on one page."""
+
+import pandas as pd
+
+from facialscd.evaluation.report import write_report
+from facialscd.pipeline.profile import Profile
+
+PUBLISHED_PX = 224
+REDUCED = (
+    "The paper model was trained at a reduced size, so its tables only prove the wiring. They say "
+    "nothing about how good the published method is."
+)
+
+
+def budgets(profile: Profile) -> dict[str, str]:
+    def pictures(name: str) -> int:
+        return len(pd.read_parquet(profile.splits / f"{name}-train.parquet", columns=["subject"]))
+
+    settings = profile.settings
+    crop, paper = settings.pretrain, settings.paper
+    then = f"then fine-tuned on {pictures('real')} {profile.real_source} photographs"
+    return {
+        "crop": f"{crop.epochs * crop.steps_per_epoch} steps of {crop.batch_size} crops at "
+        f"{crop.crop_px} px, from {pictures('crops')} renders; {then}.",
+        "paper": f"at most {settings.pretrain_paper.epochs} epochs of {pictures('frames')} "
+        f"renders at {paper.input_px} px, with {paper.frozen_blocks} of 5 blocks frozen; {then}, "
+        "divided among its networks.",
+        "PerspectiveX": f"no training; an eye fissure of {settings.baseline.fissure_mm:g} mm, "
+        f"within {settings.baseline.max_yaw_deg:g}° of frontal.",
+    }
+
+
+def main(profile: Profile) -> None:
+    from facialscd.training import tracking
+
+    reports, paper = profile.reports, profile.settings.paper
+    sources = {
+        "crop": reports / "evaluate/predictions.parquet",
+        "paper": reports / "evaluate_paper.parquet",
+        "perspectivex": reports / "baseline.parquet",
+    }
+    reduced = paper.input_px < PUBLISHED_PX or paper.frozen_blocks > 0
+    with tracking.tracked(
+        profile.name, "evaluate_report", None, sources.values(), profile.real_source
+    ):
+        write_report(
+            reports / "report",
+            {name: pd.read_parquet(path) for name, path in sources.items()},
+            pd.read_csv(reports / "ablation.csv", index_col=0).rename_axis(None),
+            budgets(profile),
+            REDUCED if reduced else None,
+        )
+        tracking.log_results({}, sorted((reports / "report").iterdir()))
+
+
+if __name__ == "__main__":
+    main(Profile.from_command_line())

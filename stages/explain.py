@@ -1,0 +1,51 @@
+"""Figure 7: what the paper's networks look at in some test pictures."""
+
+import pandas as pd
+
+from facialscd.datasets.frames import frame_of, served
+from facialscd.datasets.photo_table import USER, labels_of
+from facialscd.errors import TableError
+from facialscd.evaluation.attribution import attribute
+from facialscd.evaluation.figures import attribution_sheet
+from facialscd.evaluation.predictions import headline
+from facialscd.pipeline.profile import Profile
+from facialscd.training import paper_weights
+
+
+def main(profile: Profile) -> None:
+    from facialscd.training import tracking
+
+    settings, network = profile.settings.explain, profile.settings.paper
+    finetuned, figure = profile.models / "paper-finetuned", profile.reports / "explain/figure-7.png"
+    # The user's photographs if a network serves any, or else renders.
+    tests = [
+        served(headline(pd.read_parquet(path)), network.focals_35mm)
+        for path in profile.photo_splits("test")
+    ]
+    photos = tests[1] if len(tests[1]) else tests[0]
+    if photos.empty:
+        raise TableError("No test picture is within 15% of a network's focal length.")
+    photos = photos.sort_values("distance_cm")
+    turn = photos.groupby("network_35mm").cumcount()
+    chosen = photos.loc[turn.sort_values(kind="stable").index[: settings.pictures]]
+    imagenet, source, rows = paper_weights.imagenet(profile.vgg16), photos["source"].iloc[0], []
+    with tracking.tracked(profile.name, "explain", settings, [finetuned], source):
+        for label, photo in zip(labels_of(chosen), chosen.itertuples(), strict=True):
+            focal = photo.network_35mm
+            frame = frame_of(label, focal, network.input_px)
+            output, maps = attribute(imagenet | paper_weights.load(finetuned, focal), frame)
+            estimate_cm = output * paper_weights.CM_PER_MM * focal
+            rows.append(
+                (
+                    f"f{focal} at {photo.distance_cm:.0f} cm\nestimate {estimate_cm:.0f} cm",
+                    frame,
+                    maps,
+                )
+            )
+        figure.parent.mkdir(parents=True, exist_ok=True)
+        attribution_sheet(rows, f"Figure 7: paper model, {source} test pictures", figure)
+        tracking.log_results({}, [figure] if source != USER or settings.log_faces else [])
+
+
+if __name__ == "__main__":
+    main(Profile.from_command_line())

@@ -1,0 +1,25 @@
+"""Fine-tune the crop network on the user's photographs or the stand-in; export and calibrate it."""
+
+import dataclasses
+
+import pandas as pd
+
+from facialscd.pipeline.profile import Profile
+from facialscd.training.crop_settings import CropTrainingSettings
+
+
+def main(profile: Profile) -> None:
+    from facialscd.training import tracking
+    from facialscd.training.crop_pipeline import CropWork
+
+    settings = CropTrainingSettings.model_validate_json(profile.tuned("crop").read_text())
+    tables = [profile.splits / f"real-{side}.parquet" for side in ("train", "validation")]
+    inputs = [*tables, profile.models / "pretrained"]
+    with tracking.tracked(profile.name, "finetune", settings, inputs, profile.real_source):
+        train, validation = map(pd.read_parquet, tables)
+        bundle = CropWork(profile).bundle(train, validation, profile.models / "calibrated")
+        tracking.log_results({"calibration": dataclasses.asdict(bundle.card.calibration)})
+
+
+if __name__ == "__main__":
+    main(Profile.from_command_line())

@@ -1,0 +1,36 @@
+"""Search Table 1's optimiser, learning rate and batch size for the crop network's fine-tuning."""
+
+import shutil
+from typing import Any
+
+from facialscd.pipeline.profile import Profile
+from facialscd.training.crop_settings import CropTrainingSettings
+
+
+def search(profile: Profile) -> CropTrainingSettings:
+    import pandas as pd
+
+    from facialscd.training import tracking, tuning
+    from facialscd.training.crop_pipeline import CropWork
+
+    settings, start, work = profile.settings.tune, profile.settings.finetune, CropWork(profile)
+    tables = [profile.splits / f"real-{side}.parquet" for side in ("train", "validation")]
+    train, validation = (work.windows(pd.read_parquet(table)) for table in tables)
+
+    def trial(values: dict[str, Any], report: tuning.Report) -> float:
+        chosen = start.model_copy(update=values)
+        work.finetune(train, chosen, lambda epoch, _: report(epoch, work.width_error(validation)))
+        return work.width_error(validation)
+
+    inputs = [*tables, profile.models / "pretrained"]
+    study = profile.checkpoints("tune", settings, start, *inputs)
+    with tracking.tracked(profile.name, "tune", settings, inputs, profile.real_source):
+        best = tuning.search(trial, start.model_dump(), settings, study)
+    shutil.rmtree(study)
+    return start.model_copy(update=best)
+
+
+if __name__ == "__main__":
+    profile = Profile.from_command_line()
+    winner = search(profile) if profile.settings.tune.trials else profile.settings.finetune
+    profile.tuned("crop").write_text(winner.model_dump_json(indent=2))

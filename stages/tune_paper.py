@@ -1,0 +1,43 @@
+"""Search Table 1 for the values with which the paper's network trains best."""
+
+import shutil
+from typing import Any
+
+from facialscd.pipeline.profile import Profile
+from facialscd.training.paper_settings import Hyperparameters
+
+
+def search(profile: Profile) -> Hyperparameters:
+    from facialscd.training import tracking, tuning
+    from facialscd.training.paper_pipeline import PaperWork
+
+    settings, work = profile.settings.tune_paper, PaperWork(profile)
+    train, validation = (work.renders(side, settings.frames) for side in ("train", "validation"))
+
+    def trial(values: dict[str, Any], report: tuning.Report) -> float:
+        losses = []
+
+        def on_epoch(epoch: int, metrics: Any) -> None:
+            losses.append(metrics["val_loss"])
+            report(epoch, losses[-1])
+
+        hyper = Hyperparameters(**values)
+        work.trainer.fit(
+            work.trainer.untrained, train, validation, hyper, settings.epochs, on_epoch
+        )
+        return min(losses)
+
+    inputs = profile.frame_inputs
+    study = profile.checkpoints("tune_paper", settings, profile.settings.paper, *inputs)
+    with tracking.tracked(profile.name, "tune_paper", settings, inputs):
+        best = tuning.search(trial, settings.start.model_dump(), settings, study)
+    shutil.rmtree(study)
+    return Hyperparameters(**best)
+
+
+if __name__ == "__main__":
+    profile = Profile.from_command_line()
+    settings = profile.settings.tune_paper
+    winner = search(profile) if settings.trials else settings.start
+    profile.models.mkdir(parents=True, exist_ok=True)
+    profile.tuned("paper").write_text(winner.model_dump_json(indent=2))
