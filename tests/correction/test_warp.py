@@ -40,7 +40,8 @@ def seen_from(shape_cm, range_cm):
 def test_exact_landmarks_move_to_where_the_far_camera_sees_them(population, yaw_deg, least):
     head, pixels, shape_cm = posed_head(population, 1, 30, Pose(yaw_deg, 5, 20))
     moved, wanted = POSED.warp(head, 30, 160, SIZE).carry(pixels), seen_from(shape_cm, 160)
-    assert 1 - misfit(moved, wanted) / misfit(pixels, wanted) > least
+    shown = np.r_[: 11 if yaw_deg else 17, 17:70]  # The turn hides the far side of the jaw.
+    assert 1 - misfit(moved[shown], wanted[shown]) / misfit(pixels[shown], wanted[shown]) > least
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -52,7 +53,7 @@ def test_no_warp_folds_leaves_the_frame_or_ends_in_a_seam(population, seed):
         population, seed, source_cm, pose, rng.uniform(-1, 1, 2) * min(0.6, 28 / source_cm)
     )
     warp = POSED.warp(head, source_cm, target_cm, SIZE)
-    assert warp.least_area_ratio > 0
+    assert warp.area_ratios.min() > 0
     assert (warp.sources_px >= 0).all() and (warp.sources_px <= SIZE).all()
     for axis, nodes in enumerate((warp.x_px, warp.y_px)):
         for end in (0, -1):
@@ -63,7 +64,7 @@ def test_no_warp_folds_leaves_the_frame_or_ends_in_a_seam(population, seed):
 def test_a_fold_is_noticed():
     shifts = np.zeros((2, 3, 2))
     shifts[:, 1, 0] = 15
-    assert Warp(np.array([0, 10, 20]), np.array([0, 10]), shifts).least_area_ratio == -0.5
+    assert Warp(np.array([0, 10, 20]), np.array([0, 10]), shifts).area_ratios.min() == -0.5
 
 
 def test_pixels_go_where_the_warp_says(population):

@@ -16,7 +16,9 @@ _SKULL_CENTRE_CM = np.array([0.0, -1.5, 8.0])
 """Right, down and back from the eyes."""
 _SKULL_RADII_CM = np.array([8.2, 10.5, 10.2])
 """Half of ANSUR II's head breadth and length and of a typical height, with some hair."""
-_SKULL_POINTS = 90
+_SKULL_POINTS = 120
+_JAW_AXIS_CM = 7.0
+"""The jaw is taken to face away from an upright line this far behind the eyes, mostly sideways."""
 _NEAREST_SHARE = 0.4
 """No point is taken to be nearer than this share of the range."""
 
@@ -49,10 +51,10 @@ def moves(head: Head, source_cm: float, target_cm: float) -> Moves:
         return (_unit(towards) * _unit(normals)).sum(axis=1)
 
     jaw = face[landmarks.JAW] @ axes.T
-    jaw_facing = facing(face[landmarks.JAW], ((jaw - (0, 0, 11)) * (1, 0, 1)) @ axes)
+    jaw_facing = facing(face[landmarks.JAW], ((jaw - (0, 0, _JAW_AXIS_CM)) * (1, 0, 0.25)) @ axes)
     skull_facing = facing(skull, _SKULL / _SKULL_RADII_CM @ axes)
     weights, outline = np.ones(len(points)), np.zeros(len(points))
-    weights[landmarks.JAW] = outline[landmarks.JAW] = np.interp(jaw_facing, (-0.5, -0.1), (0, 1))
+    weights[landmarks.JAW] = outline[landmarks.JAW] = np.interp(jaw_facing, (-0.45, -0.15), (0, 1))
     weights[landmarks.COUNT :] = np.interp(skull_facing, (0.05, 0.35), (0, 0.3))
     outline[landmarks.COUNT :] = np.interp(skull_facing, (0.05, 0.3, 0.6), (0, 2, 0))
     before, after = (

@@ -12,7 +12,8 @@ _REACH = 1.8
 """The warp ends this many times the head's radius from its middle."""
 _FADE_FROM = 0.75
 _ANCHORS = np.array([(np.cos(a), np.sin(a)) for a in np.linspace(0, 2 * np.pi, 16, endpoint=False)])
-_STIFFNESSES = 3e-4 * 4.0 ** np.arange(9)
+_SLACK, _MOST_TRIES = 5e-5, 16
+"""How loosely the spline may pass a point, before any fold makes it looser."""
 _LEAST_AREA_RATIO = 0.2
 
 
@@ -34,7 +35,7 @@ def dense_warp(
     size_px: tuple[int, int],
     cells: int,
 ) -> Warp:
-    """A thin-plate spline through the points (n, 2), made stiffer until it does not fold.
+    """A thin-plate spline through the points (n, 2), made smoother wherever it would fold.
 
     `cells` is how many lattice cells span the warp's whole width.
     """
@@ -53,7 +54,7 @@ def dense_warp(
     shown = weights > 0
     sites = np.vstack([(after_px[shown] - centre) / radius, _ANCHORS])
     shifts = np.vstack([(before_px - after_px)[shown], np.zeros((len(_ANCHORS) + 3, 2))])
-    slack = np.diag(np.r_[1 / weights[shown], np.ones(len(_ANCHORS)), np.zeros(3)])
+    slack = _SLACK / np.r_[weights[shown], np.ones(len(_ANCHORS))]
     rows = _basis(sites, sites)
     system = np.vstack([rows, np.c_[rows[:, -3:].T, np.zeros((3, 3))]])
 
@@ -61,12 +62,17 @@ def dense_warp(
     inward = ((1 - np.hypot(*nodes.T)) / (1 - _FADE_FROM)).clip(0, 1)[:, None]
     basis = _basis(nodes, sites) * inward**2 * (3 - 2 * inward)
     room = 0.7 * np.minimum(nodes_px, size_px - nodes_px) + 1e-9
-    for stiffness in _STIFFNESSES:
-        field = (basis @ np.linalg.solve(system + stiffness * slack, shifts)).reshape(room.shape)
+    for attempt in range(_MOST_TRIES):
+        terms = np.linalg.solve(system + np.diag(np.r_[slack, 0, 0, 0]), shifts)
+        field = (basis @ terms).reshape(room.shape)
         # Towards an edge of the frame the shift dies away, so nothing comes from beyond it.
         warp = Warp(x_px, y_px, (field / (1 + (field / room) ** 4) ** 0.25).round(3))
-        if warp.least_area_ratio > _LEAST_AREA_RATIO:
+        folding = ~(warp.area_ratios > _LEAST_AREA_RATIO)
+        if not folding.any():
             return warp
+        places = nodes.reshape(room.shape)[:-1, :-1][folding]
+        gaps = np.linalg.norm(sites[:, None] - places, axis=-1).min(axis=1)
+        slack *= 1 + 3 * np.exp(-((gaps / (0.07 * 1.2**attempt)) ** 2))
     raise InputError("This face cannot be moved so far without folding the picture over.")
 
 

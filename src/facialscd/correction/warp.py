@@ -27,8 +27,8 @@ class Warp:
         return np.stack(np.meshgrid(self.x_px, self.y_px), axis=-1) + self.shifts_px
 
     @property
-    def least_area_ratio(self) -> float:
-        """The Jacobian's smallest determinant; at zero or below, the warp folds over.
+    def area_ratios(self) -> np.ndarray:
+        """The Jacobian's smallest determinant in each cell; at zero or below, the warp folds over.
 
         Within a cell it is linear, so the cell's corners decide.
         """
@@ -40,7 +40,7 @@ class Warp:
             for a in (along[:-1], along[1:])
             for d in (down[:, :-1], down[:, 1:])
         ]
-        return float(np.min(areas))
+        return np.min(areas, axis=0)
 
     def shifts_at(self, points_px: np.ndarray) -> np.ndarray:
         """The shifts (n, 2) at points (n, 2) of the result."""

@@ -67,7 +67,9 @@ class Pyramid:
             columns.append(
                 self.level(scale)[0].transform(size, Image.Transform.MESH, mesh, bilinear)
             )
-        return np.concatenate(columns).reshape(-1, size_px, size_px, 3)
+        return np.vstack([np.asarray(column) for column in columns]).reshape(
+            -1, size_px, size_px, 3
+        )
 
     def unturned(self, points_px: np.ndarray) -> np.ndarray:
         """Points (n, 2) in the photograph itself."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -47,7 +47,7 @@ def success_rates(
             for one, guess_cm in zip(probes, estimated_cm, strict=True)
         ]
     )
-    recognise = {
+    recognise: dict[str, Callable[..., np.ndarray]] = {
         "eigenfaces": partial(recognisers.eigenfaces, count=eigenfaces),
         "src_downsampled": recognisers.sparse_downsampled,
         "src_masked": recognisers.sparse_masked,

@@ -151,7 +151,8 @@ def _correction(sitting: _Sitting) -> Iterator[dict]:
     """With the exact landmarks, in cm from the eyes, which give the truth at any distance."""
     rng = sitting.rng
     for index, (group, limits) in enumerate(_POSES.items()):
-        pose = Pose(*(rng.uniform(*limits) * rng.choice((-1, 1), 2)).tolist(), rng.uniform(-10, 10))
+        yaw_deg, pitch_deg = rng.uniform(*limits) * rng.choice((-1, 1), 2)
+        pose = Pose(yaw_deg, pitch_deg, rng.uniform(-10, 10))
         scene = sitting.scene(pose, draw_light(rng, sitting.person.look), None, restless=True)
         shape = " ".join(f"{cm:.3f}" for cm in (scene.landmarks_cm - scene.eyes_cm).ravel())
         for source_cm, targets_cm in _JOURNEYS_CM.items():
@@ -159,7 +160,22 @@ def _correction(sitting: _Sitting) -> Iterator[dict]:
                 f"{index}-{source_cm}cm", *sitting.anywhere(scene, source_cm), source_cm
             )
             targets = " ".join(map(str, targets_cm))
-            yield row | {"pose": group, "targets_cm": targets, "landmarks_cm": shape}
+            hidden = " ".join(map(str, _hidden_landmarks(_at(scene, source_cm))))
+            yield row | {
+                "pose": group,
+                "targets_cm": targets,
+                "landmarks_cm": shape,
+                "hidden": hidden,
+            }
+
+
+def _hidden_landmarks(scene: Scene) -> np.ndarray:
+    """The indices of those with skin well in front of them, as the far jaw has when turned."""
+    skin, marks = scene.in_camera_cm(scene.figure.parts[0].vertices_cm), scene.landmarks_cm
+    skin = skin[skin[:, 2] > 1]
+    aside = (skin[:, None, :2] / skin[:, None, 2:]) * marks[:, 2:] - marks[:, :2]
+    covering = (np.abs(aside).max(axis=-1) < 0.4) & (skin[:, None, 2] < marks[:, 2] - 4)
+    return np.flatnonzero(covering.any(axis=0))
 
 
 def _multiview(sitting: _Sitting) -> Iterator[dict]:

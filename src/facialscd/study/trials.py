@@ -24,6 +24,7 @@ from facialscd.photo.tables import Label, read_labels
 from facialscd.study.protocol import learning_people
 
 _CASE = ["method", "pose", "source_cm", "target_cm"]
+_MISFITS = ["before", "after", "all_before", "all_after"]
 _HALFWAY = 0.5
 
 
@@ -38,15 +39,20 @@ def misfit(points: np.ndarray, wanted: np.ndarray) -> float:
 def correction_table(table: Path, methods: Sequence[Method], bundle: Bundle) -> pd.DataFrame:
     """The per cent of the true landmarks' misfit that is removed, from the estimated distance.
 
+    A landmark hidden behind the face has no pixel to move, so it counts in a column of its own.
     The methods' limits are not applied, since this is what sets them.
     """
     trials = in_order(lambda label: _corrections(label, methods, bundle), read_labels(table))
     rows = pd.DataFrame(
-        [row for rows in trials for row in rows], columns=[*_CASE, "before", "after", "refused"]
+        [row for rows in trials for row in rows], columns=[*_CASE, *_MISFITS, "refused"]
     )
     cases = rows.groupby(_CASE, sort=False)
-    removed = 100 * (1 - cases["after"].sum() / cases["before"].sum())
-    columns = {"faces": cases.size(), "refused": cases["refused"].sum(), "removed": removed}
+    columns = {
+        "faces": cases.size(),
+        "refused": cases["refused"].sum(),
+        "removed": 100 * (1 - cases["after"].sum() / cases["before"].sum()),
+        "removed_with_hidden": 100 * (1 - cases["all_after"].sum() / cases["all_before"].sum()),
+    }
     return pd.DataFrame(columns).reset_index()
 
 
@@ -57,6 +63,7 @@ def _corrections(label: Label, methods: Sequence[Method], bundle: Bundle) -> lis
     head, size_px = Head.of(score.face.measurement), Picture.open(label.path).size_px
     shape_cm = _numbers(label, "landmarks_cm").reshape(-1, 3)
     seen_px = head.camera.project(shape_cm + np.array([0, 0, label.distance_cm]))
+    shown = np.delete(np.arange(len(shape_cm)), _numbers(label, "hidden").astype(int))
     rows = []
     for target_cm in _numbers(label, "targets_cm"):
         wanted_cm = shape_cm[:, :2] / (1 + shape_cm[:, 2:] / target_cm)
@@ -67,7 +74,12 @@ def _corrections(label: Label, methods: Sequence[Method], bundle: Bundle) -> lis
             except InputError:
                 moved_px, refused = seen_px, True
             case = (method.name, label.row.text("pose"), label.distance_cm, target_cm)
-            rows.append((*case, misfit(seen_px, wanted_cm), misfit(moved_px, wanted_cm), refused))
+            misfits = [
+                misfit(points[which], wanted_cm[which])
+                for which in (shown, slice(None))
+                for points in (seen_px, moved_px)
+            ]
+            rows.append((*case, *misfits, refused))
     return rows
 
 
