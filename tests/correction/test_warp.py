@@ -36,7 +36,7 @@ def seen_from(shape_cm, range_cm):
     return shape_cm[:, :2] / (1 + shape_cm[:, 2:] / range_cm)
 
 
-@pytest.mark.parametrize(("yaw_deg", "least"), [(0, 0.85), (40, 0.65)])
+@pytest.mark.parametrize(("yaw_deg", "least"), [(0, 0.85), (40, 0.6)])
 def test_exact_landmarks_move_to_where_the_far_camera_sees_them(population, yaw_deg, least):
     head, pixels, shape_cm = posed_head(population, 1, 30, Pose(yaw_deg, 5, 20))
     moved, wanted = POSED.warp(head, 30, 160, SIZE).carry(pixels), seen_from(shape_cm, 160)

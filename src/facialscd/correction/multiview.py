@@ -17,6 +17,7 @@ from facialscd.correction.family import aligned
 from facialscd.correction.photograph import chosen_face
 from facialscd.errors import BundleError, FacialSCDError, InputError
 from facialscd.geometry.camera import Camera
+from facialscd.geometry.homography import fit_homography, homography_rows
 from facialscd.geometry.view import View
 from facialscd.inference.bundle import Bundle
 from facialscd.inference.crop import OUTSIDE, crop
@@ -106,13 +107,13 @@ def relief(shots: Sequence[Shot], bundle: Bundle) -> float:
     reference = _read(far.window, bundle)
     points, depth_cm = reference[:, :2], reference[:, 2:] * far.face.width_cm
     # A homography, or a small turn of the head between pictures, is no sign of either.
-    ignored = np.hstack([_homography_rows(points, points), np.kron(depth_cm, np.eye(2))])
+    ignored = np.hstack([homography_rows(points, points), np.kron(depth_cm, np.eye(2))])
     agreement, expected = 0.0, 0.0
     for shot in nearer:
         seen = shot.face.view.project(shot.face.landmarks_cm)
         onto = np.eye(3)
         for _ in range(2):
-            onto = onto @ _homography(points, seen)
+            onto = onto @ fit_homography(points, seen)
             seen = _read(_mapped(shot.window, onto), bundle)[:, :2]
         ratio = (1 + depth_cm / far.range_cm) / (1 + depth_cm / shot.range_cm)
         parallax = (points * (ratio - 1)).ravel()
@@ -147,16 +148,3 @@ def _read(window: Image.Image, bundle: Bundle) -> np.ndarray:
     views = [(camera, View(np.eye(3), 1.0)) for camera in cameras]
     readings = read_views(Picture.from_array(window), views, bundle, mirror=True)
     return np.mean([one.landmarks for one in readings], axis=0) + np.r_[_SHIFTS.mean(axis=0), 0]
-
-
-def _homography_rows(points: np.ndarray, images: np.ndarray) -> np.ndarray:
-    """(2n, 8): times a homography's eight terms, these give the points' images, x then y."""
-    rows = np.zeros((len(points), 2, 8))
-    rows[:, 0, :3] = rows[:, 1, 3:6] = np.c_[points, np.ones(len(points))]
-    rows[:, :, 6:] = -images[:, :, None] * points[:, None]
-    return rows.reshape(-1, 8)
-
-
-def _homography(points: np.ndarray, images: np.ndarray) -> np.ndarray:
-    terms = np.linalg.lstsq(_homography_rows(points, images), images.ravel())[0]
-    return np.append(terms, 1).reshape(3, 3)

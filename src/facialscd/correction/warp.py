@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-_CORNERS = (np.s_[:-1, :-1], np.s_[1:, :-1], np.s_[1:, 1:], np.s_[:-1, 1:])
+from facialscd.inference.crop import every_corner, mesh_cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,16 +60,12 @@ class Warp:
     def apply(self, image: Image.Image, resampling: Image.Resampling) -> Image.Image:
         """A warped copy. Pixels in cells that do not move are left exactly as they were."""
         result = image.copy()
-        moving = np.any([self.shifts_px[corner] for corner in _CORNERS], axis=(0, -1))
+        moving = ~every_corner((self.shifts_px == 0).all(axis=-1))
         if not moving.any():
             return result
-        sources = self.sources_px
-        quads = np.concatenate([sources[corner] for corner in _CORNERS], axis=-1).tolist()
-        x, y = (self.x_px - self.x_px[0]).tolist(), (self.y_px - self.y_px[0]).tolist()
-        mesh = [
-            ((x[i], y[j], x[i + 1], y[j + 1]), quads[j][i]) for j, i in np.argwhere(moving).tolist()
-        ]
-        region = image.transform((x[-1], y[-1]), Image.Transform.MESH, mesh, resampling)
+        x, y = self.x_px - self.x_px[0], self.y_px - self.y_px[0]
+        mesh = mesh_cells(x, y, self.sources_px, moving)
+        region = image.transform((int(x[-1]), int(y[-1])), Image.Transform.MESH, mesh, resampling)
         mask = Image.fromarray(moving.repeat(np.diff(y), axis=0).repeat(np.diff(x), axis=1))
         result.paste(region, (int(self.x_px[0]), int(self.y_px[0])), mask)
         return result

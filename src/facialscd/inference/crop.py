@@ -8,21 +8,29 @@ import numpy as np
 from PIL import Image
 
 from facialscd.geometry.camera import Camera
+from facialscd.geometry.homography import fit_homography
 from facialscd.geometry.view import View
 from facialscd.photo.picture import Picture
 
 OUTSIDE = (128, 128, 128)
-_MOST_ENLARGEMENT = 1.5
-"""A reduced decode is good enough if the crop enlarges it by no more than this."""
+_SHARP, _SOFT = (1.5, Image.Resampling.BICUBIC), (2.0, Image.Resampling.BILINEAR)
+"""How much a crop may enlarge a reduced decode before it asks for a finer one, and its filter."""
+_CORNERS = (np.s_[:-1, :-1], np.s_[1:, :-1], np.s_[1:, 1:], np.s_[:-1, 1:])
 _STEEPEST_RAY = 0.05
 _FILTER_MARGIN_PX = 3
 
 
-def crop(picture: Picture, camera: Camera, view: View, size_px: int) -> np.ndarray:
-    """The view as uint8 RGB (size_px, size_px, 3), from no finer a decode than it needs."""
+def crop(
+    picture: Picture, camera: Camera, view: View, size_px: int, soft: bool = False
+) -> np.ndarray:
+    """The view as uint8 RGB (size_px, size_px, 3), from no finer a decode than it needs.
+
+    A `soft` crop is quicker, and bilinear, as MediaPipe's networks are used to.
+    """
     step = source_px_across(camera, view) / size_px
-    image, scale = picture.pixels(min(1.0, 1 / (step * _MOST_ENLARGEMENT)))
-    return resample(image, camera, view, size_px, scale)
+    enlargement, resampling = _SOFT if soft else _SHARP
+    image, scale = picture.pixels(min(1.0, 1 / (step * enlargement)))
+    return resample(image, camera, view, size_px, scale, resampling)
 
 
 def source_px_across(camera: Camera, view: View) -> float:
@@ -33,16 +41,21 @@ def source_px_across(camera: Camera, view: View) -> float:
 
 
 def resample(
-    image: Image.Image, camera: Camera, view: View, size_px: int, scale: float = 1.0
+    image: Image.Image,
+    camera: Camera,
+    view: View,
+    size_px: int,
+    scale: float = 1.0,
+    resampling: Image.Resampling = Image.Resampling.BICUBIC,
 ) -> np.ndarray:
     """The view as uint8 RGB (size_px, size_px, 3): anti-aliased, lens undone, grey outside.
 
     `image` is the upright RGB frame of `camera`, at `scale` times its resolution.
     """
-    cells = 8 if view.span < 0.5 else 16
-    edges = np.linspace(0, size_px, cells + 1).round().astype(int)
-    grid = np.stack(np.meshgrid(edges, edges), axis=-1) / size_px - 0.5
-    points, seen = _project(camera, view.rays(grid))
+    cells = 1 if not any(camera.lens) else 8 if view.span < 0.5 else 16
+    edges, points, seen = _lattice(camera, view, size_px, cells)
+    if cells == 1 and not seen.all():
+        edges, points, seen = _lattice(camera, view, size_px, 16)
     points *= scale
     step = max(source_px_across(camera, view) * scale / size_px, 1.0)
 
@@ -53,18 +66,38 @@ def resample(
         return np.full((size_px, size_px, 3), OUTSIDE, np.uint8)
     reduced = np.ceil((high - low) / step).astype(int)
     box = (low[0], low[1], high[0], high[1])
-    region = image.resize(tuple(reduced), Image.Resampling.BICUBIC, box, reducing_gap=2.0)
+    region = image.resize(tuple(reduced), resampling, box, reducing_gap=1.5)
     points = (points - low) * reduced / (high - low)
 
-    corners = (np.s_[:-1, :-1], np.s_[1:, :-1], np.s_[1:, 1:], np.s_[:-1, 1:])
-    quads = np.concatenate([points[corner] for corner in corners], axis=-1).tolist()
-    whole = np.all([seen[corner] for corner in corners], axis=0)
-    at = edges.tolist()
-    mesh = [
-        ((at[x], at[y], at[x + 1], at[y + 1]), quads[y][x]) for y, x in np.argwhere(whole).tolist()
-    ]
-    size, bicubic = (size_px, size_px), Image.Resampling.BICUBIC
-    return np.array(region.transform(size, Image.Transform.MESH, mesh, bicubic, fillcolor=OUTSIDE))
+    if len(edges) == 2:  # With no lens, the whole view is one homography of the photograph.
+        corners_px = np.stack(np.meshgrid(edges, edges), axis=-1).reshape(4, 2)
+        terms = fit_homography(corners_px, points.reshape(4, 2)).ravel()[:8].tolist()
+        method, data = Image.Transform.PERSPECTIVE, terms
+    else:
+        method, data = Image.Transform.MESH, mesh_cells(edges, edges, points, every_corner(seen))
+    return np.array(
+        region.transform((size_px, size_px), method, data, resampling, fillcolor=OUTSIDE)
+    )
+
+
+def every_corner(nodes: np.ndarray) -> np.ndarray:
+    """Which cells of a lattice have all four of their nodes true."""
+    return np.all([nodes[corner] for corner in _CORNERS], axis=0)
+
+
+def mesh_cells(x_px: np.ndarray, y_px: np.ndarray, sources: np.ndarray, cells: np.ndarray) -> list:
+    """Pillow's mesh for the chosen cells of a lattice whose nodes come from `sources`."""
+    quads = np.concatenate([sources[corner] for corner in _CORNERS], axis=-1).tolist()
+    x, y = x_px.tolist(), y_px.tolist()
+    return [((x[i], y[j], x[i + 1], y[j + 1]), quads[j][i]) for j, i in np.argwhere(cells).tolist()]
+
+
+def _lattice(
+    camera: Camera, view: View, size_px: int, cells: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    edges = np.linspace(0, size_px, cells + 1).round().astype(int)
+    grid = np.stack(np.meshgrid(edges, edges), axis=-1) / size_px - 0.5
+    return edges, *_project(camera, view.rays(grid))
 
 
 def _project(camera: Camera, rays: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

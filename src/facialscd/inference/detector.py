@@ -24,8 +24,10 @@ from facialscd.photo.picture import Picture
 FACE_HEIGHT_CM = 19.0
 """What a box spans, from forehead to chin."""
 _WINDOW_PX, _STRIDE_PX, _BORDER_PX = 12, 2, 4
-_TILE_PX = 150
-"""The proposal network sees a square this wide at a time, which keeps it in the cache."""
+_TILE_CELLS = 56
+"""The proposal network sees this many windows across at a time, which keeps it in the cache."""
+_LEAST_CONTRAST = 4
+"""Grey levels, on top of a sixteenth of the brightness."""
 _PROPOSE, _REFINE, _CONFIRM = 0.6, 0.05, 0.15
 _MOST_PROPOSALS, _MOST_REFINED, _MOST_DOUBTFUL = 64, 8, 3
 """Each stage passes on every window that it is sure of, and this many more."""
@@ -126,22 +128,36 @@ def _propose(image: Image.Image, pyramid: Pyramid, bundle: Bundle) -> np.ndarray
     """Windows (n, 5) of one level. A border lets them hang over the edge of the frame."""
     pixels = np.asarray(ImageOps.expand(image, _BORDER_PX, OUTSIDE))
 
-    def tiles(length: int) -> list[slice]:
-        overlap = _WINDOW_PX - _STRIDE_PX
-        cells = (length - overlap) // _STRIDE_PX
-        cuts = np.linspace(0, cells, math.ceil(length / _TILE_PX) + 1).astype(int) * _STRIDE_PX
-        return [slice(start, stop + overlap) for start, stop in itertools.pairwise(cuts)]
-
-    def scan(tile: np.ndarray) -> np.ndarray:
-        return bundle.run("detector_propose.onnx", np.ascontiguousarray(tile[None]))["windows"][0]
-
-    rows, columns = map(tiles, pixels.shape[:2])
-    maps = np.block([[scan(pixels[row, column]) for column in columns] for row in rows])
+    busy = _busy_windows(pixels)
+    maps = np.full((5, *busy.shape), -math.inf, np.float32)
+    rows, columns = (np.array_split(np.arange(n), math.ceil(n / _TILE_CELLS)) for n in busy.shape)
+    for ys, xs in itertools.product(rows, columns):
+        tile = busy[ys[0] : ys[-1] + 1, xs[0] : xs[-1] + 1]
+        if tile.any():
+            (top, bottom), (left, right) = (
+                ys[tile.any(axis=1)][[0, -1]],
+                xs[tile.any(axis=0)][[0, -1]],
+            )
+            patch = pixels[
+                top * _STRIDE_PX : bottom * _STRIDE_PX + _WINDOW_PX,
+                left * _STRIDE_PX : right * _STRIDE_PX + _WINDOW_PX,
+            ]
+            out = bundle.run("detector_propose.onnx", np.ascontiguousarray(patch[None]))
+            maps[:, top : bottom + 1, left : right + 1] = out["windows"][0]
     y, x = np.nonzero(boxes.peaks(maps[4], math.log(_PROPOSE / (1 - _PROPOSE))))
     corner = np.stack([x, y], axis=1) * _STRIDE_PX - _BORDER_PX
     windows = boxes.shifted(np.hstack([corner, corner + _WINDOW_PX]), maps[:4, y, x].T)
     windows *= np.tile(pyramid.size_px / image.size, 2)
     return np.column_stack([windows, boxes.sigmoid(maps[4, y, x])])
+
+
+def _busy_windows(pixels: np.ndarray) -> np.ndarray:
+    """Which windows have any contrast in their middle. Walls and sky need no network."""
+    height, width = (np.array(pixels.shape[:2]) - _WINDOW_PX) // _STRIDE_PX + 1
+    green = pixels[1::_STRIDE_PX, 1::_STRIDE_PX, 1]
+    middle = [green[y : y + height, x : x + width] for y in range(1, 5) for x in range(1, 5)]
+    darkest, lightest = np.min(middle, axis=0), np.max(middle, axis=0)
+    return lightest - darkest > _LEAST_CONTRAST + lightest // 16
 
 
 def _rescore(

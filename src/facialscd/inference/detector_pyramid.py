@@ -13,8 +13,8 @@ from facialscd.photo.picture import Picture
 
 _FINE_STEPS, _STEP = (0.6, 0.6), math.sqrt(0.5)
 """The finest levels cost nearly all the time, so they lie further apart."""
-_HEADROOM = 1.3
-"""The decode is at least this much finer than the first step."""
+_HEADROOM = 2.4
+"""The decode is this much finer than the first step, which spares most faces a second decode."""
 _SMALLEST_PX = 8
 
 
@@ -31,7 +31,7 @@ class Pyramid:
         self._centre_px = np.array(picture.size_px) / 2
         image, scale = picture.pixels(_HEADROOM * first_scale)
         self._levels = [(image, scale)]
-        if (factor := int(scale / (_HEADROOM * first_scale))) > 1:
+        if (factor := int(scale / first_scale)) > 1:
             image, scale = image.reduce(factor), scale / factor
             self._levels.append((image, scale))
         if roll_deg:

@@ -23,8 +23,9 @@ FACE_WIDTH_CM = 13.81
 _MOST_LOOKS = 3
 _WITNESS_ZOOM = 2.0
 _GUESSED_FOCALS_35MM = (24.0, 200.0)
-_SAME_FACE_CM = 7.0
-"""Two measurements whose eyes are seen closer than this are of one face."""
+_LEAST_EVIDENCE, _SURE_EVIDENCE = 2.0, 7.0
+"""Log odds."""
+_NEUTRAL_WITNESS = 0.35
 
 
 def find_faces(
@@ -36,16 +37,17 @@ def find_faces(
         looks = _settle(picture, camera, found, bundle, give_up=True)
         kept = [(one, look) for one, look in zip(found, looks, strict=True) if look is not None]
         faces = _conclude(picture, kept, camera is not None, bundle)
-        faces = [face for face in faces if _evidence(face) > (1.0 if effort else 0.0)]
-        if faces:
-            return sorted(_distinct(faces), key=lambda face: -face.face_px)
+        least = _LEAST_EVIDENCE + (1 if effort else 0)  # A wider search meets more lookalikes.
+        weighed = [(_evidence(picture, face, bundle), face) for face in faces]
+        if faces := _distinct([pair for pair in weighed if pair[0] > least]):
+            return sorted(faces, key=lambda face: -face.face_px)
     return []
 
 
 def witness(picture: Picture, camera: Camera, view: View, bundle: Bundle) -> float:
     """BlazeFace's score for a face in the middle of a level view of the nominal width."""
     size_px = detector_blaze.INPUT_PX
-    pixels = crop(picture, camera, view.adjusted(np.zeros(2), _WITNESS_ZOOM), size_px)
+    pixels = crop(picture, camera, view.adjusted(np.zeros(2), _WITNESS_ZOOM), size_px, soft=True)
     return detector_blaze.witness(pixels, 0.2 * size_px / _WITNESS_ZOOM, bundle)
 
 
@@ -73,8 +75,7 @@ def _settle(
         readings = read_views(picture, [looks[index] for index in moving], bundle)
         answered, moving = zip(moving, readings, strict=True), []
         for index, reading in answered:
-            odds = _log_odds(detections[index].score, reading.face_probability)
-            if give_up and odds < -3:
+            if give_up and _hopeless(detections[index], reading):
                 del looks[index]
                 continue
             looks[index] = (looks[index][0], reading.better_view())
@@ -206,23 +207,35 @@ def _fade(value: float, full: float, none: float) -> float:
     return min(max((value - none) / (full - none), 0.0), 1.0)
 
 
-def _log_odds(detector_score: float, face_probability: float) -> float:
-    """That a candidate is a face, counting the two networks as independent witnesses."""
-    scores = np.clip([detector_score, face_probability], 1e-3, 1 - 1e-3)
-    return float(np.log(scores / (1 - scores)).sum())
+def _log_odds(probability: float) -> float:
+    bounded = min(max(probability, 0.005), 0.995)
+    return math.log(bounded / (1 - bounded))
 
 
-def _evidence(face: Measurement) -> float:
-    return _log_odds(face.detection.score, face.face_probability)
+def _hopeless(detection: Detection, reading: Reading) -> bool:
+    """A candidate that the crop network disowns must not wander off until it finds something."""
+    odds = _log_odds(detection.score) + 2 * _log_odds(reading.face_probability)
+    return odds < -2
 
 
-def _distinct(faces: list[Measurement]) -> list[Measurement]:
+def _evidence(picture: Picture, face: Measurement, bundle: Bundle) -> float:
+    """Log odds that this is a face. BlazeFace is asked when the other two are not sure."""
+    odds = _log_odds(face.detection.score) + _log_odds(face.face_probability)
+    if odds < _SURE_EVIDENCE:
+        score = witness(picture, face.camera, face.view, bundle)
+        odds += 2 * (_log_odds(score) - _log_odds(_NEUTRAL_WITNESS))
+    return odds
+
+
+def _distinct(weighed: list[tuple[float, Measurement]]) -> list[Measurement]:
+    """Drop a face that was found twice, and a doubtful one on another's head, such as its ear."""
+
+    def same(face: Measurement, other: Measurement, sure: bool) -> bool:
+        reach_px = 0.5 * min(face.face_px, other.face_px) if sure else 0.9 * other.face_px
+        return math.dist(face.eye_px, other.eye_px) < reach_px
+
     kept: list[Measurement] = []
-    for face in sorted(faces, key=_evidence, reverse=True):
-        if not any(
-            math.dist(face.eye_px, other.eye_px) * FACE_WIDTH_CM
-            < _SAME_FACE_CM * min(face.face_px, other.face_px)
-            for other in kept
-        ):
+    for evidence, face in sorted(weighed, key=lambda pair: -pair[0]):
+        if not any(same(face, other, evidence > _SURE_EVIDENCE) for other in kept):
             kept.append(face)
     return kept

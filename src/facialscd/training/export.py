@@ -19,8 +19,8 @@ from facialscd.training.export_graph import OPSET
 
 _LICENCES = "licences.txt"
 _BACKBONE_LICENCE = "MIT; started from timm's resnet18.a1_in1k (Apache-2.0)"
-_MOST_INT8_ERROR = 0.006
-"""Root mean square change of the log width, which adds under 2% to an error of 3%."""
+_MOST_INT8_ERROR = 0.007
+"""Root mean square change of a measured log width. It turns an sd of 3.5% into 3.57%."""
 _logger = logging.getLogger(__name__)
 
 
@@ -114,10 +114,7 @@ def _quantise_if_faithful(path: Path, crops: np.ndarray) -> dict[str, Any]:
             weight_type=quantization.QuantType.QInt8,
             nodes_to_quantize=_trunk(onnx.load(prepared).graph),
         )
-        exact, rounded = (
-            start_network(file).run(["log_width"], {"crop": crops[: max(held_out, 1)]})[0][:, 0]
-            for file in (path, small)
-        )
+        exact, rounded = (_log_widths(file, crops[: max(held_out, 1)]) for file in (path, small))
         error = float(np.sqrt(np.mean((exact - rounded) ** 2)))
         faithful = error <= _MOST_INT8_ERROR
         if faithful:
@@ -125,6 +122,13 @@ def _quantise_if_faithful(path: Path, crops: np.ndarray) -> dict[str, Any]:
         else:
             _logger.warning("8 bits change the width by %.2f%%: keeping 32.", 100 * error)
     return {"precision": "int8" if faithful else "float32", "int8_log_width_rms": round(error, 5)}
+
+
+def _log_widths(network: Path, crops: np.ndarray) -> np.ndarray:
+    """Averaged with the mirror image, as a measurement is."""
+    session = start_network(network)
+    sides = [session.run(["log_width"], {"crop": crops[:, :, ::step]}) for step in (1, -1)]
+    return np.mean(sides, axis=0)[0, :, 0]
 
 
 def _trunk(graph: onnx.GraphProto) -> list[str]:
