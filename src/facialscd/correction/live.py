@@ -16,8 +16,8 @@ from facialscd.geometry.view import View
 from facialscd.inference.bundle import Bundle
 from facialscd.inference.crop_reading import Reading, read_views
 from facialscd.inference.estimator import estimate_picture
+from facialscd.inference.evidence import witness
 from facialscd.inference.inputs import Inputs
-from facialscd.inference.measure import witness
 from facialscd.photo.picture import Picture
 
 _CELLS = 32

@@ -13,22 +13,24 @@ from facialscd.geometry.view import View
 from facialscd.photo.picture import Picture
 
 OUTSIDE = (128, 128, 128)
-_SHARP, _SOFT = (1.5, Image.Resampling.BICUBIC), (2.0, Image.Resampling.BILINEAR)
-"""How much a crop may enlarge a reduced decode before it asks for a finer one, and its filter."""
+SHARP = (1.0, Image.Resampling.BICUBIC)
+"""A quality: how much a crop may enlarge a reduced decode of a JPEG, and its filter."""
+SOFT = (2.0, Image.Resampling.BILINEAR)
+"""What MediaPipe's networks are used to."""
+ROUGH = (4.0, Image.Resampling.BILINEAR)
+"""Enough to tell whether a candidate deserves a finer decode."""
+Quality = tuple[float, Image.Resampling]
 _CORNERS = (np.s_[:-1, :-1], np.s_[1:, :-1], np.s_[1:, 1:], np.s_[:-1, 1:])
 _STEEPEST_RAY = 0.05
 _FILTER_MARGIN_PX = 3
 
 
 def crop(
-    picture: Picture, camera: Camera, view: View, size_px: int, soft: bool = False
+    picture: Picture, camera: Camera, view: View, size_px: int, quality: Quality = SHARP
 ) -> np.ndarray:
-    """The view as uint8 RGB (size_px, size_px, 3), from no finer a decode than it needs.
-
-    A `soft` crop is quicker, and bilinear, as MediaPipe's networks are used to.
-    """
+    """The view as uint8 RGB (size_px, size_px, 3), from no finer a decode than it needs."""
     step = source_px_across(camera, view) / size_px
-    enlargement, resampling = _SOFT if soft else _SHARP
+    enlargement, resampling = quality
     image, scale = picture.pixels(min(1.0, 1 / (step * enlargement)))
     return resample(image, camera, view, size_px, scale, resampling)
 

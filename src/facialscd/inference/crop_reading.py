@@ -12,7 +12,7 @@ from facialscd.geometry import landmarks
 from facialscd.geometry.camera import Camera
 from facialscd.geometry.view import View
 from facialscd.inference.bundle import Bundle
-from facialscd.inference.crop import crop
+from facialscd.inference.crop import SHARP, Quality, crop
 from facialscd.inference.detector_boxes import sigmoid
 from facialscd.photo.picture import Picture
 
@@ -69,13 +69,17 @@ class Reading:
 
 
 def read_views(
-    picture: Picture, views: Sequence[tuple[Camera, View]], bundle: Bundle, mirror: bool = False
+    picture: Picture,
+    views: Sequence[tuple[Camera, View]],
+    bundle: Bundle,
+    mirror: bool = False,
+    quality: Quality = SHARP,
 ) -> list[Reading]:
     """One reading for each view; with `mirror`, the mean of the crop's and its mirror image's."""
     readings = []
     for start in range(0, len(views), _BATCH):
         batch = views[start : start + _BATCH]
-        crops = np.stack([crop(picture, *one, bundle.card.input_px) for one in batch])
+        crops = np.stack([crop(picture, *one, bundle.card.input_px, quality) for one in batch])
         if mirror:
             both = bundle.run(FILE, np.concatenate([crops, crops[:, :, ::-1]]).astype(np.float32))
             out = _mean_with_mirrored(both, len(batch))

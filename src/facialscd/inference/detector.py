@@ -154,7 +154,7 @@ def _propose(image: Image.Image, pyramid: Pyramid, bundle: Bundle) -> np.ndarray
 def _busy_windows(pixels: np.ndarray) -> np.ndarray:
     """Which windows have any contrast in their middle. Walls and sky need no network."""
     height, width = (np.array(pixels.shape[:2]) - _WINDOW_PX) // _STRIDE_PX + 1
-    green = pixels[1::_STRIDE_PX, 1::_STRIDE_PX, 1]
+    green = np.ascontiguousarray(pixels[1::_STRIDE_PX, 1::_STRIDE_PX, 1])
     middle = [green[y : y + height, x : x + width] for y in range(1, 5) for x in range(1, 5)]
     darkest, lightest = np.min(middle, axis=0), np.max(middle, axis=0)
     return lightest - darkest > _LEAST_CONTRAST + lightest // 16

@@ -13,8 +13,8 @@ from facialscd.photo.picture import Picture
 
 _FINE_STEPS, _STEP = (0.6, 0.6), math.sqrt(0.5)
 """The finest levels cost nearly all the time, so they lie further apart."""
-_HEADROOM = 2.4
-"""The decode is this much finer than the first step, which spares most faces a second decode."""
+_HEADROOM = 1.3
+"""The decode is at least this much finer than the first step."""
 _SMALLEST_PX = 8
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from facialscd.geometry.camera import Camera
 from facialscd.geometry.view import View
 from facialscd.inference.bundle import Bundle
-from facialscd.inference.crop import crop
+from facialscd.inference.crop import SOFT, crop
 from facialscd.inference.detector_boxes import sigmoid
 from facialscd.photo.picture import Picture
 
@@ -69,7 +69,7 @@ def second_opinion(picture: Picture, camera: Camera, view: View, bundle: Bundle)
     """Look at the face that a level `view` frames, then at its mirror image framed afresh."""
     ranges_cm, presences = [], []
     for mirrored in (False, True):
-        mesh = read_mesh(crop(picture, camera, view, INPUT_PX, soft=True), bundle, mirrored)
+        mesh = read_mesh(crop(picture, camera, view, INPUT_PX, SOFT), bundle, mirrored)
         width_cm = PUPIL_SPACING_CM / max(mesh.pupil_spacing, 1e-3)
         ranges_cm.append(np.linalg.norm(view.locate_cm(mesh.pupils.mean(axis=0)[:2], width_cm)))
         presences.append(mesh.presence)
