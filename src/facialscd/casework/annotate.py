@@ -38,7 +38,8 @@ def annotate(picture: Picture, estimate: Estimate, long_side_px: int = 1600) -> 
         _, _, width, height = draw.multiline_textbbox((0, 0), label, font)
         pad = 4 * unit
         x = max(0, min(left, image.width - width - 2 * pad))
-        y = max(0, min(bottom, image.height - height - 2 * pad))
+        below = max(bottom, face.landmarks_px[:, 1].max() * scale + pad)
+        y = max(0, min(below, image.height - height - 2 * pad))
         draw.rectangle((x, y, x + width + 2 * pad, y + height + 2 * pad), _MARK)
         draw.multiline_text((x + pad, y + pad / 2), label, _INK, font)
     return image

@@ -93,7 +93,8 @@ def _prior(face: Measurement, subject: SubjectHints) -> Size:
 def _from_pupils(face: Measurement, spacing_mm: float) -> Size:
     seen_px = max(float(np.linalg.norm(np.subtract(*face.landmarks_px[landmarks.PUPILS]))), 1e-3)
     turn_sd = _YAW_SD * math.tan(math.radians(min(abs(face.yaw_deg), 89)))
-    sd = math.hypot(_KNOWN_SIZE_SD, _PUPIL_SD_PX / seen_px, turn_sd)
+    # What blurs or hides the face's size, such as spectacles, also misplaces its pupils.
+    sd = math.hypot(_KNOWN_SIZE_SD, _PUPIL_SD_PX / seen_px, turn_sd, face.image_sd / 2)
     return Size("pupil spacing", spacing_mm / 10 / face.pupil_spacing_cm, 0.0, sd)
 
 
