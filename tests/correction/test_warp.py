@@ -1,5 +1,8 @@
 """The geometry alone, on exact landmarks."""
 
+import contextlib
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -8,6 +11,7 @@ from facialscd.correction.family import WarpFamily, aligned
 from facialscd.correction.head import Head
 from facialscd.correction.method import POSED
 from facialscd.correction.warp import Warp
+from facialscd.errors import InputError
 from facialscd.geometry.camera import Camera
 from facialscd.geometry.view import View
 from facialscd.study.trials import misfit
@@ -59,6 +63,15 @@ def test_no_warp_folds_leaves_the_frame_or_ends_in_a_seam(population, seed):
         for end in (0, -1):
             if 0 < nodes[end] < SIZE[axis]:
                 assert not warp.shifts_px.take(end, axis=1 - axis).any()
+
+
+@pytest.mark.parametrize("spread_cm", [0, 0.01, 30])
+def test_nonsense_landmarks_are_refused_or_give_a_sound_warp(population, spread_cm):
+    noise = np.random.default_rng(0).normal(0, spread_cm, (70, 3))
+    head = posed_head(population, 1, 30, Pose())[0]
+    head = replace(head, seen_cm=noise[:, :2], depth_cm=noise[:, 2])
+    with contextlib.suppress(InputError):
+        assert POSED.warp(head, 15, 600, SIZE).area_ratios.min() > 0
 
 
 def test_a_fold_is_noticed():

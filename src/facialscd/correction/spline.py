@@ -22,7 +22,7 @@ def settled(moves: Moves) -> np.ndarray:
 
     Shoulders and hair lie at about the outline's depth, so the surroundings hardly need to move.
     """
-    weights = moves.outline / moves.outline.sum()
+    weights = (moves.outline + 1e-9) / (moves.outline + 1e-9).sum()
     before, after = (points - weights @ points for points in (moves.before_cm, moves.after_cm))
     zoom = (weights @ (before * after)).sum() / ((weights @ (after * after)).sum() + 1e-12)
     return moves.before_cm + (zoom * after - before)
@@ -41,6 +41,8 @@ def dense_warp(
     """
     centre = (after_px.min(axis=0) + after_px.max(axis=0)) / 2
     radius = _REACH * np.linalg.norm(after_px - centre, axis=1).max()
+    if not (np.isfinite(before_px).all() and 1 < radius < 1e6):
+        raise InputError("The landmarks of this face make no shape that could be corrected.")
     low = np.floor(centre - radius).clip(0, np.subtract(size_px, 1))
     high = np.ceil(centre + radius).clip(low + 1, size_px)
     counts = np.ceil((high - low) / max(2 * radius / cells, 2)).astype(int) + 1

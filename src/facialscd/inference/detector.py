@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -28,9 +28,6 @@ _TILE_CELLS = 56
 """The proposal network sees this many windows across at a time, which keeps it in the cache."""
 _LEAST_CONTRAST = 4
 """Grey levels, on top of a sixteenth of the brightness."""
-_PROPOSE, _REFINE, _CONFIRM = 0.6, 0.05, 0.15
-_MOST_PROPOSALS, _MOST_REFINED, _MOST_DOUBTFUL = 64, 8, 3
-"""Each stage passes on every window that it is sure of, and this many more."""
 _CERTAIN = 0.95
 _SIZE_MERIT = 0.25
 _BATCH = 32
@@ -80,12 +77,26 @@ class Detection:
 
 
 @dataclass(frozen=True)
+class Sieve:
+    """For each stage, the least score, and how many windows it passes on besides the sure ones."""
+
+    least: tuple[float, float, float] = (0.6, 0.05, 0.15)
+    doubtful: tuple[int, int, int] = (64, 8, 3)
+    blaze_margins: tuple[float, ...] = (0.0,)
+    """BlazeFace looks at the frame with each of these shares of its size added around it."""
+
+
+_LENIENT = Sieve((0.3, 0.01, 0.02), (384, 48, 10), (0.0, 1.5))
+
+
+@dataclass(frozen=True)
 class Search:
     """One pass over a photograph, for faces of these heights that lean about this way."""
 
     smallest_px: float
     largest_px: float = math.inf
     roll_deg: float = 0.0
+    sieve: Sieve = field(default_factory=Sieve)
 
 
 def searches(size_px: tuple[int, int]) -> list[list[Search]]:
@@ -101,7 +112,7 @@ def searches(size_px: tuple[int, int]) -> list[list[Search]]:
     return [
         [Search(usual)],
         [Search(turned, roll_deg=roll_deg) for roll_deg in (90, -90, 180)],
-        [Search(finest, usual)],
+        [Search(usual, sieve=_LENIENT), Search(finest, usual)],
     ]
 
 
@@ -110,21 +121,25 @@ def detect(picture: Picture, bundle: Bundle, search: Search | None = None) -> li
     search = search or searches(picture.size_px)[0][0]
     pyramid = Pyramid(picture, _WINDOW_PX / search.smallest_px, search.roll_deg)
     levels = [image for image, scale in pyramid.steps if _WINDOW_PX / scale < search.largest_px]
-    found = np.vstack([np.empty((0, 5)), *(_propose(one, pyramid, bundle) for one in levels)])
-    found = _best(boxes.suppress(_best(found, 2 * _MOST_PROPOSALS), 0.6), _MOST_PROPOSALS)
-    found, _ = _rescore(found, pyramid, bundle, "detector_refine.onnx", 24, _REFINE)
-    found = _best(boxes.suppress(found, 0.5), _MOST_REFINED, sure=0.8)
-    found = np.hstack(_rescore(found, pyramid, bundle, "detector_confirm.onnx", 48, _CONFIRM))
+    least, doubtful = search.sieve.least, search.sieve.doubtful
+    found = np.vstack(
+        [np.empty((0, 5)), *(_propose(one, pyramid, bundle, least[0]) for one in levels)]
+    )
+    found = _best(boxes.suppress(_best(found, 2 * doubtful[0]), 0.6), doubtful[0])
+    found, _ = _rescore(found, pyramid, bundle, "detector_refine.onnx", 24, least[1])
+    found = _best(boxes.suppress(found, 0.5), doubtful[1], sure=0.8)
+    found = np.hstack(_rescore(found, pyramid, bundle, "detector_confirm.onnx", 48, least[2]))
 
     large = found[:, 3] - found[:, 1] > max(picture.size_px) * detector_blaze.SMALLEST_SHARE
     if search.largest_px == math.inf and not (found[large, 4] > _CERTAIN).any():
         level = pyramid.level(detector_blaze.INPUT_PX / max(pyramid.size_px))
-        found = np.vstack([found, detector_blaze.scan(*level, bundle)])
-    found = _best(boxes.suppress(found, 0.6, of_smaller=True), _MOST_DOUBTFUL, sure=0.6)
+        for margin in search.sieve.blaze_margins:
+            found = np.vstack([found, detector_blaze.scan(*level, margin, bundle)])
+    found = _best(boxes.suppress(found, 0.6, of_smaller=True), doubtful[2], sure=0.6)
     return [_detection(row, pyramid) for row in found]
 
 
-def _propose(image: Image.Image, pyramid: Pyramid, bundle: Bundle) -> np.ndarray:
+def _propose(image: Image.Image, pyramid: Pyramid, bundle: Bundle, least: float) -> np.ndarray:
     """Windows (n, 5) of one level. A border lets them hang over the edge of the frame."""
     pixels = np.asarray(ImageOps.expand(image, _BORDER_PX, OUTSIDE))
 
@@ -144,7 +159,7 @@ def _propose(image: Image.Image, pyramid: Pyramid, bundle: Bundle) -> np.ndarray
             ]
             out = bundle.run("detector_propose.onnx", np.ascontiguousarray(patch[None]))
             maps[:, top : bottom + 1, left : right + 1] = out["windows"][0]
-    y, x = np.nonzero(boxes.peaks(maps[4], math.log(_PROPOSE / (1 - _PROPOSE))))
+    y, x = np.nonzero(boxes.peaks(maps[4], math.log(least / (1 - least))))
     corner = np.stack([x, y], axis=1) * _STRIDE_PX - _BORDER_PX
     windows = boxes.shifted(np.hstack([corner, corner + _WINDOW_PX]), maps[:4, y, x].T)
     windows *= np.tile(pyramid.size_px / image.size, 2)

@@ -24,13 +24,24 @@ _CENTRES = np.arange(_CELL_PX / 2, INPUT_PX, _CELL_PX)
 _ANCHORS_PX = np.stack(np.meshgrid(_CENTRES, _CENTRES), axis=-1).reshape(-1, 2)
 
 
-def scan(image: Image.Image, scale: float, bundle: Bundle) -> np.ndarray:
+def scan(image: Image.Image, scale: float, margin: float, bundle: Bundle) -> np.ndarray:
     """Rows (n, 9) of box, score and both eyes, in the pixels of an image reduced by `scale`."""
-    shrink = INPUT_PX / max(image.size)
+    shrink = INPUT_PX / max(image.size) / (1 + margin)
     width, height = (max(round(side * shrink), 1) for side in image.size)
     square = Image.new("RGB", (INPUT_PX, INPUT_PX))
-    square.paste(image.resize((width, height), Image.Resampling.BILINEAR))
-    rows = _faces(np.asarray(square), bundle, _LEAST_SCORE)
+    left, top = (INPUT_PX - width) // 2, (INPUT_PX - height) // 2
+    square.paste(image.resize((width, height), Image.Resampling.BILINEAR), (left, top))
+    rows = _faces(np.asarray(square), bundle, _LEAST_SCORE) - (
+        left,
+        top,
+        left,
+        top,
+        0,
+        left,
+        top,
+        left,
+        top,
+    )
     return rows / np.where(np.arange(9) == 4, 1, shrink * scale)
 
 

@@ -1,4 +1,4 @@
-"""Which candidates are faces, by the word of the detector, the crop network and BlazeFace."""
+"""Which candidates are faces, by the word of every network in the bundle."""
 
 from __future__ import annotations
 
@@ -9,14 +9,17 @@ import numpy as np
 
 from facialscd.geometry.camera import Camera
 from facialscd.geometry.view import View
-from facialscd.inference import detector_blaze
+from facialscd.inference import detector_blaze, mesh
 from facialscd.inference.bundle import Bundle
 from facialscd.inference.crop import ROUGH, crop
+from facialscd.inference.crop_reading import read_views
 from facialscd.inference.framing import Framing
 from facialscd.photo.picture import Picture
 
-_HOPELESS, _ENOUGH, _ENOUGH_IF_WIDER, _SURE = -2.0, 2.0, 3.0, 7.0
+_HOPELESS, _ENOUGH, _ENOUGH_IF_WIDER, _SURE = -2.0, 4.0, 5.0, 8.5
 """Log odds. A wider search meets more lookalikes, so it must bring more."""
+_OBJECTION = 4.0
+_SMALLEST_PX, _MESH_YAW_DEG = 16, 45
 _WITNESS_ZOOM, _NEUTRAL_WITNESS = 2.0, 0.35
 
 
@@ -25,11 +28,16 @@ def hopeless(framing: Framing) -> bool:
     return _log_odds(framing.detection.score) + 2 * _log_odds(framing.face_probability) < _HOPELESS
 
 
-def real_faces(
+def weigh(
     picture: Picture, framings: Sequence[Framing], bundle: Bundle, wider_search: bool
-) -> list[Framing]:
-    """Each face once. A doubtful one on another's head, such as its ear, is dropped."""
+) -> list[tuple[float, Framing]]:
+    """The candidates that are faces, each with its log odds."""
     weighed = [(_evidence(picture, one, bundle), one) for one in framings]
+    return [pair for pair in weighed if pair[0] > (_ENOUGH_IF_WIDER if wider_search else _ENOUGH)]
+
+
+def distinct(weighed: Sequence[tuple[float, Framing]]) -> list[Framing]:
+    """Each face once. A doubtful one on another's head, such as its ear, is dropped."""
     kept: list[tuple[Framing, np.ndarray, float]] = []
     for evidence, framing in sorted(weighed, key=lambda pair: -pair[0]):
         eye_px, face_px = framing.eye_px, framing.face_px
@@ -38,7 +46,7 @@ def real_faces(
             > (0.5 * min(face_px, other_px) if evidence > _SURE else 0.9 * other_px)
             for _, other_eye_px, other_px in kept
         )
-        if apart and evidence > (_ENOUGH_IF_WIDER if wider_search else _ENOUGH):
+        if apart:
             kept.append((framing, eye_px, face_px))
     return [framing for framing, _, _ in kept]
 
@@ -51,14 +59,25 @@ def witness(picture: Picture, camera: Camera, view: View, bundle: Bundle) -> flo
 
 
 def _evidence(picture: Picture, framing: Framing, bundle: Bundle) -> float:
-    """Log odds that this is a face. BlazeFace is asked when the other two are not sure."""
-    odds = _log_odds(framing.detection.score) + _log_odds(framing.face_probability)
-    if odds < _SURE:
-        score = witness(picture, framing.camera, framing.view, bundle)
-        odds += 2 * (_log_odds(score) - _log_odds(_NEUTRAL_WITNESS))
+    """Log odds that this is a face. If in doubt, the networks that know real faces are asked."""
+    detector_odds = _log_odds(min(framing.detection.score, 0.995))
+    if (odds := detector_odds + _log_odds(framing.face_probability)) > _SURE or odds < 0:
+        return odds
+    camera, view = framing.camera, framing.view
+    (again,) = read_views(picture, [(camera, view)], bundle, mirror=True, quality=ROUGH)
+    odds = detector_odds + _log_odds(min(framing.face_probability, again.face_probability))
+    odds += 2 * (_log_odds(witness(picture, camera, view, bundle)) - _log_odds(_NEUTRAL_WITNESS))
+    if framing.face_px < _SMALLEST_PX:
+        odds -= _OBJECTION
+    if odds > _ENOUGH and abs(again.pose_deg[0]) < _MESH_YAW_DEG and bundle.has(mesh.FILE):
+        pixels = crop(
+            picture, camera, mesh.view_for(view, again.landmarks_cm), mesh.INPUT_PX, ROUGH
+        )
+        if mesh.read_mesh(pixels, bundle).presence < 0.5:
+            odds -= _OBJECTION
     return odds
 
 
 def _log_odds(probability: float) -> float:
-    bounded = min(max(probability, 0.005), 0.995)
+    bounded = min(max(probability, 0.0005), 0.9995)
     return math.log(bounded / (1 - bounded))

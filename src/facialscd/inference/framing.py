@@ -18,7 +18,7 @@ from facialscd.photo.picture import Picture
 
 FACE_WIDTH_CM = 13.81
 """Across the cheekbones, adults of both sexes (ANSUR II)."""
-_MOST_LOOKS = 3
+_MOST_LOOKS = 4
 _GUESSED_FOCALS_35MM = (24.0, 200.0)
 
 

@@ -10,29 +10,40 @@ import numpy as np
 
 from facialscd.geometry import landmarks
 from facialscd.geometry.camera import Camera
-from facialscd.geometry.view import View
 from facialscd.inference import evidence, mesh
 from facialscd.inference.bundle import Bundle
 from facialscd.inference.crop_reading import Reading, read_views
-from facialscd.inference.detector import Detection, detect, searches
+from facialscd.inference.detector import Detection, Search, detect, searches
 from facialscd.inference.framing import Framing, frame_faces
 from facialscd.inference.measurement import Measurement
 from facialscd.photo.picture import Picture
+
+_PLAINLY_UPRIGHT = 0.9
+"""A detector's score that a face lying on its side seldom gets."""
 
 
 def find_faces(
     picture: Picture, camera: Camera | None, bundle: Bundle, thorough: bool = True
 ) -> list[Measurement]:
-    """Every face, largest first. While there is none, `thorough` searches sideways and finer."""
-    for effort, round_ in enumerate(searches(picture.size_px)[: None if thorough else 1]):
+    """Every face, largest first.
+
+    If `thorough`, it searches sideways too unless some face is plainly upright, and then finer
+    if there is still none.
+    """
+
+    def faces_of(round_: list[Search], wider: bool) -> list[tuple[float, Framing]]:
         found = [one for search in round_ for one in detect(picture, bundle, search)]
         framings = frame_faces(picture, camera, found, bundle, evidence.hopeless)
-        if framings := evidence.real_faces(picture, framings, bundle, wider_search=effort > 0):
-            # The smallest goes first, so that one finer decode serves them all.
-            framings.sort(key=lambda one: one.width_px)
-            faces = _measure_framed(picture, framings, camera is not None, bundle)
-            return sorted(faces, key=lambda face: -face.face_px)
-    return []
+        return evidence.weigh(picture, framings, bundle, wider)
+
+    usual, sideways, finer = searches(picture.size_px)
+    weighed = faces_of(usual, wider=False)
+    if thorough and not any(one.detection.score > _PLAINLY_UPRIGHT for _, one in weighed):
+        weighed = weighed + faces_of(sideways, wider=True) or faces_of(finer, wider=True)
+    # The smallest goes first, so that one finer decode serves them all.
+    framings = sorted(evidence.distinct(weighed), key=lambda one: one.width_px)
+    faces = _measure_framed(picture, framings, camera is not None, bundle)
+    return sorted(faces, key=lambda face: -face.face_px)
 
 
 def measure(
@@ -70,7 +81,7 @@ def _measurement(
     trust = _fade(abs(yaw_deg), 25, 50) * _fade(abs(pitch_deg), 30, 50) * _fade(face_px, 40, 16)
     disagreement = 0.0
     if trust and focal_known and calibration.mesh_weight and bundle.has(mesh.FILE):
-        opinion = mesh.second_opinion(picture, camera, _mesh_view(view, points_cm), bundle)
+        opinion = mesh.second_opinion(picture, camera, mesh.view_for(view, points_cm), bundle)
         disagreement = math.log(opinion.range_cm / network_cm)
         # No pupil spacing explains a disagreement of a third: the mesh has lost the face.
         trust *= _fade(opinion.presence, 0.9, 0.3) * _fade(abs(disagreement), 0.25, 0.4)
@@ -106,14 +117,6 @@ def _measurement(
         mesh_weight=trust * calibration.mesh_weight,
         network_width_cm=network_cm * view.span,
     )
-
-
-def _mesh_view(view: View, points_cm: np.ndarray) -> View:
-    """The mesh runs from the chin to the middle of the forehead, half as far above the eyes."""
-    points = view.project(points_cm)
-    chin = float(np.clip(points[:, 1].max(), 0.3, 0.55))
-    centre = np.array([(points[:, 0].min() + points[:, 0].max()) / 2, 0.25 * chin])
-    return view.adjusted(centre.clip(-0.3, 0.3), 1.5 * 1.5 * chin)
 
 
 def _fade(value: float, full: float, none: float) -> float:

@@ -54,6 +54,17 @@ class Opinion:
     """The network's belief that it saw a face."""
 
 
+def view_for(view: View, points_cm: np.ndarray) -> View:
+    """The framing that the network expects, from a level view of the eyes and our landmarks.
+
+    Its mesh runs from the chin to the middle of the forehead, half as far above the eyes.
+    """
+    points = view.project(points_cm)
+    chin = float(np.clip(points[:, 1].max(), 0.3, 0.55))
+    centre = np.array([(points[:, 0].min() + points[:, 0].max()) / 2, 0.25 * chin])
+    return view.adjusted(centre.clip(-0.3, 0.3), _MARGIN * 1.5 * chin)
+
+
 def read_mesh(pixels: np.ndarray, bundle: Bundle, mirrored: bool = False) -> Mesh:
     """Run the network on a (192, 192, 3) crop, or on its mirror image with the result flipped."""
     out = bundle.run(FILE, np.ascontiguousarray(pixels[None, :, :: -1 if mirrored else 1]))
