@@ -373,6 +373,7 @@ stages:
       - src/facialscd/datasets/frames.py
       - src/facialscd/datasets/imaug.py
       - src/facialscd/datasets/paper_augment.py
+      - src/facialscd/evaluation/predictions.py
       - src/facialscd/evaluation/tables.py
       - src/facialscd/inference/crop.py
       - src/facialscd/inference/whole_frame.py

@@ -111,7 +111,7 @@ release: &release
   split:
     method: person
   pretrain:
-    epochs: 25
+    epochs: 20
     steps_per_epoch: 500
     learning_rate: 7.0e-4
   tune:

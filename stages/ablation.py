@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
+from facialscd.evaluation.predictions import headline
 from facialscd.evaluation.tables import with_overall_change
 from facialscd.pipeline.profile import Profile
 
@@ -18,6 +19,7 @@ def main(profile: Profile) -> None:
     work, settings, data = PaperWork(profile), profile.settings.ablation, profile.real_source
     paths = [profile.splits / f"real-{side}.parquet" for side in ("train", "validation", "test")]
     tables, mae_cm = [pd.read_parquet(path) for path in paths], {}
+    tables[2] = headline(tables[2])
     with tracking.tracked(profile.name, "ablation", settings, paths, data):
         for focal in profile.settings.paper.focals_35mm:
             train, validation, test = (work.photographs(t, focal, t is tables[0]) for t in tables)

@@ -15,8 +15,8 @@ import pytest
 ROOT = Path(__file__).parents[2]
 FOLDERS = ["flows", "scripts", "src", "stages"]
 FILES = [
-    ".dvc/.gitignore", ".dvc/config", ".dvcignore", ".gitignore", "data/real/README.md",
-    "data/scans/README.md", "dvc.yaml", "params.yaml", "profile.yaml",
+    ".dvc/.gitignore", ".dvc/config", ".dvcignore", ".gitignore", "dvc.yaml", "params.yaml",
+    "profile.yaml", *(f"data/{folder}/README.md" for folder in ("dolly", "real", "scans")),
 ]  # fmt: skip
 
 

@@ -31,7 +31,7 @@ def head(population):
     return Figure((skin, scans.Part(eyes.vertices_cm, eyes.faces, eyes.colour)), whole.landmarks_cm)
 
 
-def export(head, path, unit_cm, seed, marked):
+def export(head, path, unit_cm, seed):
     """Write the head as a scanner might: in some unit, turned any way, far from the origin."""
     rng = np.random.default_rng(seed)
     placed = scans.moved(head, rng.normal(0, 50, 3), Rotation.random(rng=rng).as_matrix() / unit_cm)
@@ -50,11 +50,10 @@ def export(head, path, unit_cm, seed, marked):
         trimesh.util.concatenate(meshes).export(path)
     else:
         trimesh.Scene(meshes).export(path)
-    if marked:
-        right_eye, left_eye = placed.landmarks_cm[landmarks.PUPILS].tolist()
-        chin = placed.landmarks_cm[landmarks.CHIN].tolist()
-        marks = {"right_eye": right_eye, "left_eye": left_eye, "chin": chin}
-        path.with_suffix(".json").write_text(json.dumps(marks))
+    right_eye, left_eye = placed.landmarks_cm[landmarks.PUPILS].tolist()
+    chin = placed.landmarks_cm[landmarks.CHIN].tolist()
+    marks = {"right_eye": right_eye, "left_eye": left_eye, "chin": chin}
+    path.with_suffix(".json").write_text(json.dumps(marks))
     return path
 
 
@@ -63,32 +62,41 @@ def frame(renderer, figure):
     return render_frame(renderer, scene, 85, 300)[50:-50]
 
 
-def assert_same_head(renderer, scan, head):
-    found, expected = frame(renderer, scan.figure()), frame(renderer, head)
-    widths = [(image[..., 3] / 255).sum(axis=1).max() for image in (found, expected)]
-    assert widths[0] == pytest.approx(widths[1], rel=0.01)
-    assert np.abs(on_grey(found).astype(int) - on_grey(expected)).mean() < 2
+def width_px(image):
+    """Across the ears. The shoulders further down leave the frame."""
+    return (image[:130, :, 3] / 255).sum(axis=1).max()
 
 
 @pytest.mark.parametrize(("seed", "form"), list(enumerate(itertools.product(SUFFIXES, UNITS))))
 def test_a_marked_scan_renders_at_its_true_size(head, renderer, tmp_path, seed, form):
-    path = export(head, tmp_path / f"a{form[0]}", scans.UNITS_CM[form[1]], seed, marked=True)
+    path = export(head, tmp_path / f"a{form[0]}", scans.UNITS_CM[form[1]], seed)
     scan = prepare(path, "a", "auto", renderer)
     assert scan.unit == form[1]
-    assert_same_head(renderer, scan, head)
+    found, expected = frame(renderer, scan.figure()), frame(renderer, head)
+    assert width_px(found) == pytest.approx(width_px(expected), rel=0.01)
+    assert np.abs(on_grey(found).astype(int) - on_grey(expected)).mean() < 2
 
 
 @pytest.mark.parametrize(("seed", "form"), list(enumerate(zip(SUFFIXES, UNITS, strict=True))))
 def test_the_eyes_of_an_unmarked_scan_are_found(head, renderer, tmp_path, seed, form):
-    path = export(head, tmp_path / f"a{form[0]}", scans.UNITS_CM[form[1]], seed, marked=False)
-    assert_same_head(renderer, prepare(path, "a", "auto", renderer), head)
+    path = export(head, tmp_path / f"a{form[0]}", scans.UNITS_CM[form[1]], seed)
+    truth = scans.read_marks(path)
+    path.with_suffix(".json").unlink()
+    scan = prepare(path, "a", "auto", renderer)
+    found, expected = frame(renderer, scan.figure()), frame(renderer, head)
+    assert width_px(found) == pytest.approx(width_px(expected), rel=0.01)
+    assert (
+        np.linalg.norm(scan.marks[:2] - truth[:2], axis=1).max() * scans.UNITS_CM[scan.unit] < 0.8
+    )
+    turn = Rotation.from_matrix(scans.face_axes(scan.marks) @ scans.face_axes(truth).T)
+    assert np.degrees(turn.magnitude()) < 12
 
 
 @pytest.mark.parametrize(
     ("unit_cm", "stated", "likely"), [(2.54, "auto", "in inches"), (100, "mm", "in m\\.")]
 )
 def test_a_head_of_implausible_size_is_refused(head, renderer, tmp_path, unit_cm, stated, likely):
-    path = export(head, tmp_path / "a.ply", unit_cm, 0, marked=True)
+    path = export(head, tmp_path / "a.ply", unit_cm, 0)
     with pytest.raises(InputError, match=f"probably {likely}"):
         prepare(path, "a", stated, renderer)
 

@@ -25,6 +25,7 @@ _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 66rem; margin: 2rem auto; padding: 0 1rem }
 table { border-collapse: collapse; margin: .5rem 0 1.5rem; font-variant-numeric: tabular-nums }
 th, td { padding: .15rem .7rem; border-bottom: 1px solid #ddd; text-align: right }
+tbody { white-space: nowrap }
 tbody th { text-align: left; font-weight: normal; vertical-align: top }
 img { max-width: 100% } h2 { border-top: 2px solid #333; padding-top: 1rem; margin-top: 2.5rem }
 .caution { background: #fff3cd; padding: .7rem 1rem; border-left: 4px solid #c90 }

@@ -104,17 +104,26 @@ def _marks(scene: Scene, picture: Picture, found: Detection, bundle: Bundle) -> 
     pupils_px = face.landmarks_px[landmarks.PUPILS]
     points = scene.in_camera_cm(np.concatenate([part.vertices_cm for part in scene.figure.parts]))
     points = points[points[:, 2] > 1]
-    gaps_px = np.linalg.norm(_CAMERA.project(points) - pupils_px[:, None], axis=-1)
-    near = gaps_px < 0.1 * np.linalg.norm(pupils_px[1] - pupils_px[0])
-    if not near.any(axis=1).all():
+    spacing_px = np.linalg.norm(pupils_px[1] - pupils_px[0])
+    depths = np.array([_surface_depth(points, pupil_px, spacing_px) for pupil_px in pupils_px])
+    if np.isnan(depths).any():
         return None
-    depths = np.where(near, points[:, 2], np.inf).min(axis=1)
     rays = _CAMERA.rays(pupils_px)
     pupils = rays * (depths / rays[:, 2])[:, None]
     chin = pupils.mean(axis=0) + _down(face.view, face.pitch_deg) * np.linalg.norm(
         np.subtract(*pupils)
     )
     return (np.vstack([pupils, chin]) - scene.eyes_cm) @ scene.rotation
+
+
+def _surface_depth(points: np.ndarray, pupil_px: np.ndarray, spacing_px: float) -> float:
+    """Of the front vertex nearest a pupil. A ray could pass through a hole, as eyes scan badly."""
+    gaps = np.linalg.norm(_CAMERA.project(points) - pupil_px, axis=1) / spacing_px
+    depths, gaps = points[gaps < 0.1, 2], gaps[gaps < 0.1]
+    if not len(depths):
+        return np.nan
+    front = depths < depths.min() * (1 + 0.15 * spacing_px / _CAMERA.focal_px)
+    return depths[front][gaps[front].argmin()]
 
 
 def _down(view: View, pitch_deg: float) -> np.ndarray:

@@ -126,6 +126,4 @@ def _part(mesh: trimesh.Trimesh) -> Part:
         return replace(part, colour=(1.0, 1.0, 1.0), uv=uv, texture=np.asarray(image))
     if mesh.visual.kind in ("vertex", "face"):
         return replace(part, colour=mesh.visual.vertex_colors[:, :3] / 255)
-    if (colours := getattr(mesh.visual, "vertex_attributes", {}).get("color")) is not None:
-        return replace(part, colour=trimesh.visual.to_rgba(colours)[:, :3] / 255)
     return part

@@ -21,7 +21,7 @@ from facialscd.synthesis.scene import Pose, Scene
 from facialscd.synthesis.workers import render_jobs
 
 _TILE_PX, _TILE_CM, _CAPTION_PX, _COLUMNS = 160, 32.0, 28, 4
-_EYES_CM = np.array([0, 0, 300.0])
+_DISTANCE_CM = 300.0
 log = logging.getLogger(__name__)
 
 
@@ -61,11 +61,11 @@ def _examine(
 def _tile(scan: Scan, renderer: Renderer) -> Image.Image:
     """Front and side, at one scale for all, with the pupils ringed."""
     figure, size = scan.figure(), (_TILE_PX, _TILE_PX)
-    camera = Camera.centred(_TILE_PX * _EYES_CM[2] / _TILE_CM, size)
+    camera = Camera.centred(_TILE_PX * _DISTANCE_CM / _TILE_CM, size)
     tile = Image.new("RGB", (2 * _TILE_PX, _TILE_PX + _CAPTION_PX), "white")
     draw = ImageDraw.Draw(tile)
     for place, yaw_deg in enumerate((0, 90)):
-        scene = Scene(figure, _EYES_CM, Pose(yaw_deg), EVEN_LIGHT)
+        scene = Scene(figure, np.array([8 * place, 0, _DISTANCE_CM]), Pose(yaw_deg), EVEN_LIGHT)
         left = place * _TILE_PX
         tile.paste(Image.fromarray(on_grey(renderer.render(scene, camera, size))), (left, 0))
         for x, y in camera.project(scene.landmarks_cm[:2]):

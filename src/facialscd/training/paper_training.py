@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import functools
+import itertools
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 import keras
 import numpy as np
@@ -96,10 +95,9 @@ class Trainer:
                     patience=hyper.early_stopping, restore_best_weights=True
                 ),
             ]
-        seed = self.network.settings.seed
         self._model.fit(
-            _Batches(train, hyper.batch_size, seed),
-            validation_data=_Batches(validation, _PASS_BATCH, seed) if len(validation) else None,
+            self._dataset(train, hyper.batch_size),
+            validation_data=self._dataset(validation, _PASS_BATCH) if len(validation) else None,
             epochs=epochs,
             callbacks=callbacks,
             shuffle=False,
@@ -113,6 +111,21 @@ class Trainer:
         distances_cm = np.concatenate([[], *outputs]) * CM_PER_MM * examples.targets[:, 1]
         return distances_cm.clip(NEAREST_CM)
 
+    def _dataset(self, examples: Examples, size: int) -> tf.data.Dataset:
+        """Shuffled anew each epoch, and read just ahead, so memory does not grow with the set."""
+        epochs, (source,) = itertools.count(), self._model.inputs
+
+        def batches() -> Iterator[tuple[np.ndarray, np.ndarray]]:
+            epoch = next(epochs)
+            rng = np.random.default_rng((self.network.settings.seed, epoch))
+            for chosen in _batches(rng.permutation(len(examples)), size):
+                yield examples.read(examples.rows[chosen], epoch), examples.targets[chosen]
+
+        signature = tf.TensorSpec(source.shape, source.dtype), tf.TensorSpec((None, 2))
+        dataset = tf.data.Dataset.from_generator(batches, output_signature=signature)
+        count = tf.data.experimental.assert_cardinality(math.ceil(len(examples) / size))
+        return dataset.apply(count).prefetch(2)
+
     def _reset_optimizer(self, hyper: Hyperparameters) -> None:
         """Compiling again would trace again, which takes longer than a small fit."""
         if hyper.optimizer != self._optimizer:
@@ -125,27 +138,5 @@ class Trainer:
         self._model.optimizer.learning_rate = hyper.learning_rate
 
 
-class _Batches(keras.utils.PyDataset):
-    """Read one at a time, so memory does not grow with the set."""
-
-    def __init__(self, examples: Examples, size: int, seed: int) -> None:
-        super().__init__()
-        self._examples, self._size, self._epoch = examples, size, 0
-        self._order = functools.lru_cache(1)(
-            lambda epoch: np.random.default_rng((seed, epoch)).permutation(len(examples))
-        )
-
-    def __len__(self) -> int:
-        return math.ceil(len(self._examples) / self._size)
-
-    def __getitem__(self, index: int) -> tuple[Any, Any]:
-        chosen = self._order(self._epoch)[index * self._size : (index + 1) * self._size]
-        batch = self._examples[chosen]
-        return batch.read(batch.rows, self._epoch), batch.targets
-
-    def on_epoch_end(self) -> None:
-        self._epoch += 1
-
-
-def _batches(rows: np.ndarray) -> list[np.ndarray]:
-    return [rows[start : start + _PASS_BATCH] for start in range(0, len(rows), _PASS_BATCH)]
+def _batches(rows: np.ndarray, size: int = _PASS_BATCH) -> list[np.ndarray]:
+    return [rows[start : start + size] for start in range(0, len(rows), size)]
