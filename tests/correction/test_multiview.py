@@ -30,7 +30,8 @@ def test_a_tilted_print_has_none(portrait, tmp_path, capsys):
     rng, pictures = np.random.default_rng(1), []
     for cm in (25, 50, 120):
         camera = Camera.centred(480 * cm / 45, (480, 480))
-        pictures.append((photographed_print(face, 45, camera, cm, rng), camera))
+        square = photographed_print(face, 45, camera, cm, rng)
+        pictures.append((np.pad(square, ((0, 0), (80, 80), (0, 0))), camera))
     assert not verdict(pictures, tmp_path, capsys)["is_head"]
 
 

@@ -33,6 +33,8 @@ def test_the_true_landmarks_approach_those_of_the_far_picture(portrait, method, 
     _, far_camera, far_scene = portrait(160, yaw_deg)
     correction = facialscd.correct(pixels, 160, method=method, focal_px=camera.focal_px)
     seen, wanted = camera.project(scene.landmarks_cm), far_camera.project(far_scene.landmarks_cm)
+    shown = np.r_[: 10 if yaw_deg else 17, 17:70]  # The turn hides the far side of the jaw.
+    seen, wanted = seen[shown], wanted[shown]
     assert 1 - misfit(correction.warp.carry(seen), wanted) / misfit(seen, wanted) > least
     assert np.array_equal(np.asarray(correction.image)[:, :40], pixels[:, :40])
 

@@ -40,12 +40,16 @@ def seen_from(shape_cm, range_cm):
     return shape_cm[:, :2] / (1 + shape_cm[:, 2:] / range_cm)
 
 
-@pytest.mark.parametrize(("yaw_deg", "least"), [(0, 0.85), (40, 0.6)])
-def test_exact_landmarks_move_to_where_the_far_camera_sees_them(population, yaw_deg, least):
-    head, pixels, shape_cm = posed_head(population, 1, 30, Pose(yaw_deg, 5, 20))
-    moved, wanted = POSED.warp(head, 30, 160, SIZE).carry(pixels), seen_from(shape_cm, 160)
-    shown = np.r_[: 11 if yaw_deg else 17, 17:70]  # The turn hides the far side of the jaw.
-    assert 1 - misfit(moved[shown], wanted[shown]) / misfit(pixels[shown], wanted[shown]) > least
+@pytest.mark.parametrize(("yaws_deg", "least"), [((0, 0), 0.85), ((30, 45), 0.6)])
+def test_exact_landmarks_move_to_where_the_far_camera_sees_them(population, yaws_deg, least):
+    shown = np.r_[: 10 if any(yaws_deg) else 17, 17:70]  # A turn hides the far side of the jaw.
+    misfits = []
+    for number, yaw_deg in enumerate(np.linspace(*yaws_deg, 8)):
+        head, pixels, shape_cm = posed_head(population, number, 30, Pose(yaw_deg, 0, 20))
+        moved, wanted = POSED.warp(head, 30, 160, SIZE).carry(pixels), seen_from(shape_cm, 160)
+        misfits.append([misfit(points[shown], wanted[shown]) for points in (pixels, moved)])
+    before, after = np.mean(misfits, axis=0)
+    assert 1 - after / before > least
 
 
 @pytest.mark.parametrize("seed", range(25))

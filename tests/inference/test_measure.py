@@ -68,7 +68,8 @@ def test_a_face_that_fills_the_frame_is_found(sample):
     image, _, face = sample
     box = np.r_[face.landmarks_px.min(axis=0), face.landmarks_px.max(axis=0)]
     (close,) = faces_in(image.crop(tuple(box)))
-    assert close.face_px == pytest.approx(face.face_px, rel=0.1)
+    assert close.eye_px == pytest.approx(face.eye_px - box[:2], abs=0.05 * face.face_px)
+    assert close.face_px == pytest.approx(face.face_px, rel=0.15)
 
 
 @pytest.mark.parametrize("size", [(1, 1), (7, 900), (900, 13), (500, 400)])

@@ -19,6 +19,8 @@ _SKULL_RADII_CM = np.array([8.2, 10.5, 10.2])
 _SKULL_POINTS = 120
 _JAW_AXIS_CM = 7.0
 """The jaw is taken to face away from an upright line this far behind the eyes, mostly sideways."""
+_STEP_CM, _STEEP = 0.5, (2.0, 3.5)
+"""A depth that rises this steeply between two points is an edge, and not one surface."""
 _NEAREST_SHARE = 0.4
 """No point is taken to be nearer than this share of the range."""
 
@@ -55,12 +57,20 @@ def moves(head: Head, source_cm: float, target_cm: float) -> Moves:
     skull_facing = facing(skull, _SKULL / _SKULL_RADII_CM @ axes)
     weights, outline = np.ones(len(points)), np.zeros(len(points))
     weights[landmarks.JAW] = outline[landmarks.JAW] = np.interp(jaw_facing, (-0.45, -0.15), (0, 1))
-    weights[landmarks.COUNT :] = np.interp(skull_facing, (0.05, 0.35), (0, 0.3))
+    weights[landmarks.COUNT :] = np.interp(skull_facing, (0.05, 0.35), (0, 0.03))
     outline[landmarks.COUNT :] = np.interp(skull_facing, (0.05, 0.3, 0.6), (0, 2, 0))
     before, after = (
         points[:, :2] / foreshortening(points[:, 2], r) for r in (source_cm, target_cm)
     )
-    return Moves(before, after, weights, outline)
+    return Moves(before, after, weights * _uncovered(before, points[:, 2]), outline)
+
+
+def _uncovered(places_cm: np.ndarray, depths_cm: np.ndarray) -> np.ndarray:
+    """1 for each point, falling to 0 where a landmark is seen just beside it and well in front."""
+    marks = slice(landmarks.COUNT)
+    gaps_cm = np.linalg.norm(places_cm[:, None] - places_cm[marks], axis=-1)
+    steepness = (depths_cm[:, None] - depths_cm[marks]) / (gaps_cm + _STEP_CM)
+    return np.interp(steepness.max(axis=1), _STEEP, (1, 0))
 
 
 def _axes(face: np.ndarray) -> np.ndarray:

@@ -10,9 +10,9 @@ from facialscd.errors import InputError
 
 _REACH = 1.8
 """The warp ends this many times the head's radius from its middle."""
-_FADE_FROM = 0.75
+_FADE_FROM, _RING_GAP, _RING_WEIGHT = 0.75, 0.22, 0.05
 _ANCHORS = np.array([(np.cos(a), np.sin(a)) for a in np.linspace(0, 2 * np.pi, 16, endpoint=False)])
-_SLACK, _MOST_TRIES = 5e-5, 16
+_SLACK, _MOST_TRIES = 1.5e-4, 16
 """How loosely the spline may pass a point, before any fold makes it looser."""
 _LEAST_AREA_RATIO = 0.2
 
@@ -54,9 +54,12 @@ def dense_warp(
         return Warp(x_px, y_px, np.zeros_like(nodes_px))
 
     shown = weights > 0
-    sites = np.vstack([(after_px[shown] - centre) / radius, _ANCHORS])
-    shifts = np.vstack([(before_px - after_px)[shown], np.zeros((len(_ANCHORS) + 3, 2))])
-    slack = _SLACK / np.r_[weights[shown], np.ones(len(_ANCHORS))]
+    moved = (after_px[shown] - centre) / radius
+    # A loose ring just outside the head keeps straight lines in the background nearly straight.
+    ring = _ANCHORS * ((moved @ _ANCHORS.T).max(axis=0)[:, None] + _RING_GAP)
+    sites = np.vstack([moved, ring, _ANCHORS])
+    shifts = np.vstack([(before_px - after_px)[shown], np.zeros((2 * len(ring) + 3, 2))])
+    slack = _SLACK / np.r_[weights[shown], np.repeat([_RING_WEIGHT, 1], len(ring))]
     rows = _basis(sites, sites)
     system = np.vstack([rows, np.c_[rows[:, -3:].T, np.zeros((3, 3))]])
 

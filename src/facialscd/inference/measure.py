@@ -18,8 +18,8 @@ from facialscd.inference.framing import Framing, frame_faces
 from facialscd.inference.measurement import Measurement
 from facialscd.photo.picture import Picture
 
-_PLAINLY_UPRIGHT = 0.9
-"""A detector's score that a face lying on its side seldom gets."""
+_PLAINLY_UPRIGHT = 0.97
+"""A detector's score that a face lying on its side or upside down seldom gets."""
 
 
 def find_faces(
