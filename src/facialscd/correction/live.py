@@ -11,6 +11,7 @@ from PIL import Image
 from facialscd.correction.head import Head
 from facialscd.correction.method import Method
 from facialscd.correction.photograph import source_of
+from facialscd.correction.warp import Warp
 from facialscd.errors import InputError
 from facialscd.geometry.view import View
 from facialscd.inference.bundle import Bundle
@@ -20,7 +21,7 @@ from facialscd.inference.evidence import witness
 from facialscd.inference.inputs import Inputs
 from facialscd.photo.picture import Picture
 
-_CELLS = 32
+_CELLS = 28
 _SEARCH_EVERY, _CHECK_EVERY = 8, 25
 """In frames: how often a lost face is looked for, and a followed one confirmed."""
 _EASING = 0.2
@@ -78,10 +79,11 @@ class LiveCorrection:
 
     def __call__(self, frame: np.ndarray) -> np.ndarray:
         """The corrected copy of an upright uint8 RGB frame (height, width, 3)."""
-        return np.array(self.correct(Picture.from_array(frame)))
+        picture = Picture.from_array(frame)
+        return np.array(warped(picture, self.follow(picture)))
 
-    def correct(self, picture: Picture) -> Image.Image:
-        """The same for a picture."""
+    def follow(self, picture: Picture) -> Warp | None:
+        """Take in the next frame, and give its warp if it has one."""
         if picture.size_px != self._size_px:
             self._size_px, self._track, self._wait = picture.size_px, None, 0
         if self._track:
@@ -89,18 +91,18 @@ class LiveCorrection:
         if not self._track:
             self._track = self._found(picture)
         self.frames += 1
-        image, track = picture.pixels()[0], self._track
+        track = self._track
         self._strength = min(self._allowed(track), self._strength + _EASING) if track else 0.0
         if not track or not self._strength:
-            return image
+            return None
         inverse = np.interp(self._strength, (0, 1), (1 / track.source_cm, 1 / self.target_cm))
         target_cm = 1 / max(float(inverse), 1e-9)
         try:
-            warp = self.method.warp(track.head, track.source_cm, target_cm, image.size, _CELLS)
+            warp = self.method.warp(track.head, track.source_cm, target_cm, self._size_px, _CELLS)
         except InputError:
-            return image
+            return None
         self.corrected_frames += 1
-        return warp.apply(image, Image.Resampling.BILINEAR)
+        return warp
 
     def _allowed(self, track: _Track) -> float:
         """1 well within the method's limits, falling to 0 at them."""
@@ -143,6 +145,12 @@ class LiveCorrection:
             rate = 1 / min(track.frames + 1, _MEMORY_FRAMES)
             track.range_scale = 1 / ((1 - rate) / track.range_scale + rate * seen)
         return track
+
+
+def warped(picture: Picture, warp: Warp | None) -> Image.Image:
+    """A frame's pixels, moved by the quicker of the filters."""
+    image = picture.pixels()[0]
+    return warp.apply(image, Image.Resampling.BILINEAR) if warp else image
 
 
 def _scaled(head: Head, factor: float) -> Head:

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import av
 
 from facialscd.correction.derived import describe
-from facialscd.correction.live import LiveCorrection
+from facialscd.correction.live import LiveCorrection, warped
+from facialscd.correction.warp import Warp
 from facialscd.errors import InputError, OutputError
+from facialscd.inference.batch import in_order
 from facialscd.photo.output import atomic_output
+from facialscd.photo.picture import Picture
 from facialscd.photo.video import opened, picture_of
 
 SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv")
@@ -36,24 +40,16 @@ def correct_frames(
         video.thread_type = "AUTO"
         pictures = sink.add_stream("libx264", video.guessed_rate or 25, _ENCODING)
         sounds = {stream.index: _copy_of(stream, sink) for stream in source.streams.audio}
-        early: list[Any] = []  # Sound waits for the first frame, which gives the picture's size.
-        for packet in source.demux(video, *source.streams.audio):
-            if packet.stream.index in sounds:
-                if packet.size:
-                    packet.stream = sounds[packet.stream.index]
-                    early.append(packet)
-            else:
-                for frame in packet.decode():
-                    sink.mux(_encoded(frame, video, pictures, live))
-                    yield live.frames
-            while live.frames and early:
-                sink.mux(early.pop(0))
+        # The face is followed here, in order, while other threads move the pixels.
+        steps = _steps(source, pictures, sounds, live)
+        for number, (frame, sound) in enumerate(in_order(lambda step: step(), steps)):
+            sink.mux(sound + pictures.encode(frame))
+            yield number
         if not live.corrected_frames:
             raise InputError(
                 f"None of the {live.frames} frames has a face within the limits of the "
                 f"{live.method.name} method, so nothing was written."
             )
-        sink.mux(pictures.encode(None))
 
 
 def _copy_of(sound: Any, sink: Any) -> Any:
@@ -66,26 +62,51 @@ def _copy_of(sound: Any, sink: Any) -> Any:
         ) from error
 
 
-def _encoded(frame: Any, video: Any, pictures: Any, live: LiveCorrection) -> list[Any]:
-    picture = picture_of(frame, video, "frame")
-    if not live.frames:
-        pictures.width, pictures.height = picture.size_px
-        pictures.pix_fmt = "yuv444p" if any(side % 2 for side in picture.size_px) else "yuv420p"
-        pictures.time_base = pictures.codec_context.time_base = video.time_base
-        pictures.thread_type = "FRAME"
-        if aspect := video.sample_aspect_ratio:
-            pictures.sample_aspect_ratio = 1 / aspect if frame.rotation % 180 else aspect
-        if not frame.format.is_rgb:
-            for tag in _COLOUR_TAGS:
-                setattr(pictures.codec_context, tag, getattr(frame, tag))
-    index = live.frames
-    coded = av.VideoFrame.from_image(live.correct(picture)).reformat(
-        pictures.width,
-        pictures.height,
-        pictures.pix_fmt,
-        dst_colorspace=pictures.codec_context.colorspace,
-        dst_color_range=pictures.codec_context.color_range,
+def _steps(
+    source: Any, pictures: Any, sounds: dict[int, Any], live: LiveCorrection
+) -> Iterator[Callable[[], tuple[Any, list[Any]]]]:
+    """For each frame, work that gives it ready to encode, with the sound that came before it."""
+    video, sound = source.streams.video[0], []
+    for packet in source.demux(video, *source.streams.audio):
+        if packet.stream.index in sounds:
+            if packet.size:
+                packet.stream = sounds[packet.stream.index]
+                sound.append(packet)
+            continue
+        for frame in packet.decode():
+            picture = picture_of(frame, video, "frame")
+            if not live.frames:
+                _describe_stream(pictures, video, frame, picture.size_px)
+            counted = round(live.frames / (video.guessed_rate or 25) / video.time_base)
+            stamp = counted if frame.pts is None else frame.pts
+            yield partial(_finished, picture, live.follow(picture), stamp, pictures, sound)
+            sound = []
+    if live.frames:
+        yield lambda: (None, sound)  # No frame empties the encoder.
+
+
+def _describe_stream(pictures: Any, video: Any, frame: Any, size_px: tuple[int, int]) -> None:
+    pictures.width, pictures.height = size_px
+    pictures.pix_fmt = "yuv444p" if any(side % 2 for side in size_px) else "yuv420p"
+    pictures.time_base = pictures.codec_context.time_base = video.time_base
+    pictures.thread_type = "FRAME"
+    if aspect := video.sample_aspect_ratio:
+        pictures.sample_aspect_ratio = 1 / aspect if frame.rotation % 180 else aspect
+    if not frame.format.is_rgb:
+        for tag in _COLOUR_TAGS:
+            setattr(pictures.codec_context, tag, getattr(frame, tag))
+
+
+def _finished(
+    picture: Picture, warp: Warp | None, stamp: int, pictures: Any, sound: list[Any]
+) -> tuple[Any, list[Any]]:
+    codec = pictures.codec_context
+    frame = av.VideoFrame.from_image(warped(picture, warp)).reformat(
+        codec.width,
+        codec.height,
+        codec.pix_fmt,
+        dst_colorspace=codec.colorspace,
+        dst_color_range=codec.color_range,
     )
-    counted = round(index / (video.guessed_rate or 25) / video.time_base)
-    coded.pts, coded.time_base = counted if frame.pts is None else frame.pts, video.time_base
-    return pictures.encode(coded)
+    frame.pts, frame.time_base = stamp, codec.time_base
+    return frame, sound
