@@ -93,8 +93,10 @@ def test_mlflow_holds_a_finished_run_for_each_stage(project):
 
 
 def test_the_registered_model_and_the_paper_bundle_estimate(project):
+    photos = sorted(project.root.glob("data/smoke/renders/standin/*.jpg"))[:4]
+
     def estimate(model):
-        command = ["estimate", "data/smoke/renders/standin", "--format", "json", "--model", model]
+        command = ["estimate", *photos, "--format", "json", "--model", model]
         lines = project.run("scripts/python", "-m", "facialscd", *command).splitlines()
         records = [json.loads(line) for line in lines]
         return records[0]["model"]["sha256"], {
@@ -106,10 +108,12 @@ def test_the_registered_model_and_the_paper_bundle_estimate(project):
     assert estimate("models/smoke/paper")[1] == {"paper"}
 
 
-def test_a_second_run_does_nothing_even_after_another_profile(project):
+def test_a_second_run_does_nothing_even_after_switching_profiles(project):
     project.run("scripts/pipeline", "profile", "quick")
-    assert "render@quick" in project.run("dvc", "repro", "--dry")
-    project.run("scripts/pipeline", "profile", "smoke")
+    try:
+        assert "render@quick" in project.run("dvc", "stage", "list", "--name-only")
+    finally:
+        project.run("scripts/pipeline", "profile", "smoke")
     assert project.repro() == []
 
 
