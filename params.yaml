@@ -63,8 +63,8 @@ smoke:
     method: person
   pretrain:
     epochs: 1
-    steps_per_epoch: 4
-    batch_size: 8
+    steps_per_epoch: 80  # Fewer, and it is too poor to confirm the faces that later stages need.
+    batch_size: 12
     learning_rate: 7.0e-4
     validation_crops: 8
   tune:
