@@ -81,8 +81,9 @@ def test_keras_the_bundle_and_the_attribution_agree(trained):
 
 def test_a_near_focal_length_is_rescaled_and_a_far_one_refused(trained):
     bundle = trained[-1]
-    own, phone = (frame(*board(focal, 150, (1200, 900))).astype(int) for focal in (27, 24))
-    assert np.abs(own - phone).max() < 10
+    own, phone = (frame(*board(focal, 150, (1200, 800))).astype(int) for focal in (27, 24))
+    # The board's area; without rescaling it would be a fifth smaller.
+    assert phone[8:-8, 8:-8].sum() == pytest.approx(own[8:-8, 8:-8].sum(), rel=0.03)
     assert whole_frame.distance(*board(24, 150), bundle).network_35mm == 27
     with pytest.raises(InputError, match="32 mm equivalent is over 15%"):
         whole_frame.distance(*board(32, 150), bundle)

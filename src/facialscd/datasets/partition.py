@@ -35,7 +35,10 @@ def read_sides(table: Path) -> dict[str, str]:
         side: str = row.text("side").lower()
         if side not in SHARES:
             raise row.error(f"side is {side!r}; expected one of {', '.join(SHARES)}")
-        sides[row.text("subject").casefold()] = side
+        if not (subject := " ".join(row.text("subject").casefold().split())):
+            raise row.error("subject is empty")
+        if sides.setdefault(subject, side) != side:
+            raise row.error(f"{subject} is listed before on another side")
     return sides
 
 

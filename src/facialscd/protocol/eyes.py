@@ -104,7 +104,7 @@ def _marks(scene: Scene, picture: Picture, found: Detection, bundle: Bundle) -> 
     pupils_px = face.landmarks_px[landmarks.PUPILS]
     points = scene.in_camera_cm(np.concatenate([part.vertices_cm for part in scene.figure.parts]))
     points = points[points[:, 2] > 1]
-    spacing_px = np.linalg.norm(pupils_px[1] - pupils_px[0])
+    spacing_px = float(np.linalg.norm(pupils_px[1] - pupils_px[0]))
     depths = np.array([_surface_depth(points, pupil_px, spacing_px) for pupil_px in pupils_px])
     if np.isnan(depths).any():
         return None
