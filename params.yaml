@@ -124,7 +124,7 @@ release: &release
   evaluate_folds:
     folds: 0
 
-  render_warp: {people: 100, trial_people: 90}
+  render_warp: {people: 100, trial_people: 60}
   fit_warp: {seed: 0}
 
   # No paper model is shipped, so it stays small here.

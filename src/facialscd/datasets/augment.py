@@ -13,8 +13,8 @@ def relight(rng: np.random.Generator, rgba: np.ndarray) -> np.ndarray:
     """Give a figure uneven light, and sometimes a hard-edged shadow across it."""
     size = rgba.shape[:2]
     cells = rng.choice([2, 3, 6, 12])
-    field = rng.normal(0, 1, (cells, cells)).astype(np.float32)
-    field = cv2.resize(field, size, interpolation=cv2.INTER_CUBIC)
+    coarse = rng.normal(0, 1, (cells, cells)).astype(np.float32)
+    field = cv2.resize(coarse, size, interpolation=cv2.INTER_CUBIC)
     if rng.random() < 0.12:
         field = np.tanh(4 * field) * 2
     gain = np.exp(

@@ -174,7 +174,7 @@ class CropBatches:
         image = self._backdrops[rng.integers(_BACKDROPS)]
         side = int(len(image) * rng.uniform(0.3, 1))
         top, left = rng.integers(len(image) - side + 1, size=2)
-        patch = np.rot90(image[top : top + side, left : left + side], rng.integers(4))
+        patch = np.rot90(image[top : top + side, left : left + side], int(rng.integers(4)))
         return cv2.resize(patch, (self._crop_px, self._crop_px))
 
 

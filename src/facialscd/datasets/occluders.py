@@ -17,7 +17,7 @@ def occlude(
     cover = np.zeros((size, size), np.uint8)
     kind = rng.random()
     if kind < 0.12:
-        outline = points_px[[*range(2, 15), rng.integers(28, 30), landmarks.NOSE_TIP]]
+        outline = points_px[[*range(2, 15), int(rng.integers(28, 30)), landmarks.NOSE_TIP]]
         cv2.fillConvexPoly(cover, cv2.convexHull(outline.astype(np.int32)), 255)
         paint = _shaded(rng, 255 * draw_dye(rng), size)
     elif kind < 0.45:

@@ -54,7 +54,7 @@ def _furnish(rng: np.random.Generator, image: np.ndarray) -> None:
     corners = cv2.boxPoints((centre.tolist(), (2 * half).tolist(), tilt_deg))
     cv2.fillConvexPoly(image, corners.astype(np.int32), colour, cv2.LINE_AA)
     if kind > 0.92:
-        cells, colour = rng.integers(3, 9), _paint(rng).tolist()
+        cells, colour = int(rng.integers(3, 9)), _paint(rng).tolist()
         steps = (corners[[1, 3]] - corners[0]) / cells
         for cell in np.argwhere(np.indices((cells, cells)).sum(axis=0) % 2):
             square = corners[0] + (cell + np.array([(0, 0), (1, 0), (1, 1), (0, 1)])) @ steps

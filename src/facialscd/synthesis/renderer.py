@@ -68,7 +68,9 @@ class Renderer:
             )
             pixels = self._draw(scene, window, *drawn.tolist())
             filtering = cv2.INTER_AREA if samples > 1 else cv2.INTER_LINEAR
-            frame[top:bottom, left:right] = cv2.resize(pixels, size, interpolation=filtering)
+            frame[top:bottom, left:right] = cv2.resize(
+                pixels, size.tolist(), interpolation=filtering
+            )
         return frame
 
     def _through_lens(self, scene: Scene, camera: Camera, size_px: tuple[int, int]) -> np.ndarray:

@@ -7,6 +7,7 @@ import shutil
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -70,7 +71,8 @@ def render_shard(
     """Write one shard; the result depends on the seed and the people's names alone."""
     table = shard.table(folder)
     table.parent.mkdir(parents=True, exist_ok=True)
-    windows, rows = [], []
+    windows: list[np.ndarray] = []
+    rows: list[dict[str, Any]] = []
     for name, views in shard.views.items():
         person, rng = population.person(name), seeded(f"{shard.set_name} {name}", settings.seed)
         if shard.set_name != "crops":
