@@ -47,8 +47,8 @@ def main() -> None:
         image, focal_35mm = shoot(distance_cm, 0.95 * distance_cm, size_px), 0.95 * distance_cm
         face = facialscd.estimate(image, focal_35mm=focal_35mm).faces[0]
         near, far = face.interval_cm
-        caption = f"Rendered at {distance_cm} cm\nEstimate {face.distance_cm:.0f} cm ({near:.0f} to {far:.0f})"
-        panels[caption] = Image.fromarray(image)
+        estimate = f"{face.distance_cm:.0f} cm ({near:.0f} to {far:.0f})"
+        panels[f"Rendered at {distance_cm} cm\nEstimate {estimate}"] = Image.fromarray(image)
         if distance_cm == 25:
             corrected = facialscd.correct(image, 160, focal_35mm=focal_35mm)
             panels["The first picture\ncorrected to 160 cm"] = corrected.image
