@@ -20,6 +20,8 @@ from facialscd.photo.picture import Picture
 
 _PLAINLY_UPRIGHT = 0.97
 """A detector's score that a face lying on its side or upside down seldom gets."""
+_MESH_SHARE_OF_SPACING = 0.85
+"""The mesh finds the irises at twice the resolution. Set on rendered validation people."""
 
 
 def find_faces(
@@ -79,16 +81,13 @@ def _measurement(
     log_spacing = math.log(max(math.dist(*points_cm[landmarks.PUPILS]), 1e-3) / read_cm)
 
     trust = _fade(abs(yaw_deg), 25, 50) * _fade(abs(pitch_deg), 30, 50) * _fade(face_px, 40, 16)
-    disagreement = 0.0
     if trust and focal_known and calibration.mesh_weight and bundle.has(mesh.FILE):
         opinion = mesh.second_opinion(picture, camera, mesh.view_for(view, points_cm), bundle)
-        disagreement = math.log(opinion.range_cm / network_cm)
-        # No pupil spacing explains a disagreement of a third: the mesh has lost the face.
-        trust *= _fade(opinion.presence, 0.9, 0.3) * _fade(abs(disagreement), 0.25, 0.4)
-        range_cm *= math.exp(trust * calibration.mesh_weight * disagreement)
-        log_spacing += (
-            trust * 0.5 * (math.log(mesh.PUPIL_SPACING_CM / opinion.range_cm) - log_spacing)
-        )
+        spacing_gap = math.log(mesh.PUPIL_SPACING_CM / opinion.range_cm) - log_spacing
+        # Both networks see the same two pupils: if they differ this much, the mesh has lost one.
+        trust *= _fade(opinion.presence, 0.9, 0.3) * _fade(abs(spacing_gap), 0.08, 0.18)
+        range_cm *= (opinion.range_cm / network_cm) ** (trust * calibration.mesh_weight)
+        log_spacing += trust * _MESH_SHARE_OF_SPACING * spacing_gap
     else:
         trust = 0.0
 
