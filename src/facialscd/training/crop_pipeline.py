@@ -81,7 +81,8 @@ class CropWork:
         batches = CropBatches(
             [RenderedWindows(self._replay, self._crops), windows], network.input_shape[1], 0
         )
-        samples, _ = batches.batch(0, min(_MOST_SAMPLE_CROPS, len(self._replay)))
+        samples, targets = batches.batch(0, min(_MOST_SAMPLE_CROPS, len(self._replay)))
+        samples = samples[np.isfinite(targets[:, 0])]  # What is no face has no width to keep.
         heads = self._replay["subject"].drop_duplicates().str.rpartition("-")[0].value_counts()
         data = {
             "profile": profile.name,

@@ -19,8 +19,8 @@ from facialscd.training.export_graph import OPSET
 
 _LICENCES = "licences.txt"
 _BACKBONE_LICENCE = "MIT; started from timm's resnet18.a1_in1k (Apache-2.0)"
-_MOST_INT8_ERROR = 0.007
-"""Root mean square change of a measured log width. It turns an sd of 3.5% into 3.57%."""
+_MOST_INT8_ERROR = 0.0055
+"""Mean absolute change of a face's log width. It turns a mean error of 3% into 3.05%."""
 _logger = logging.getLogger(__name__)
 
 
@@ -34,7 +34,7 @@ def export_bundle(
 ) -> Bundle:
     """Write an uncalibrated bundle: the Keras `model`, the detector and the face mesh.
 
-    Given uint8 `sample_crops` (n, S, S, 3), the network is stored in 8 bits if that keeps its
+    Given uint8 crops of faces (n, S, S, 3), the network is stored in 8 bits if that keeps its
     answers. `data` says what trained it.
     """
     folder.mkdir(parents=True, exist_ok=True)
@@ -115,13 +115,13 @@ def _quantise_if_faithful(path: Path, crops: np.ndarray) -> dict[str, Any]:
             nodes_to_quantize=_trunk(onnx.load(prepared).graph),
         )
         exact, rounded = (_log_widths(file, crops[: max(held_out, 1)]) for file in (path, small))
-        error = float(np.sqrt(np.mean((exact - rounded) ** 2)))
+        error = float(np.abs(exact - rounded).mean())
         faithful = error <= _MOST_INT8_ERROR
         if faithful:
             path.write_bytes(small.read_bytes())
         else:
             _logger.warning("8 bits change the width by %.2f%%: keeping 32.", 100 * error)
-    return {"precision": "int8" if faithful else "float32", "int8_log_width_rms": round(error, 5)}
+    return {"precision": "int8" if faithful else "float32", "int8_width_change": round(error, 5)}
 
 
 def _log_widths(network: Path, crops: np.ndarray) -> np.ndarray:
