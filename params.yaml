@@ -104,7 +104,7 @@ release: &release
   render:
     seed: 0
     ict_folder: data/ict-facekit
-    crops: {people: 14000, views: 6}
+    crops: {people: 24000, views: 6}
     photos: {people: 900, views: 3}
     standin: {people: 100, views: 4}
     unseen: {people: 120, views: 3}
