@@ -111,9 +111,12 @@ release: &release
   split:
     method: person
   pretrain:
-    epochs: 20
+    precision: mixed_bfloat16
+    epochs: 28
     steps_per_epoch: 500
-    learning_rate: 7.0e-4
+    batch_size: 64
+    learning_rate: 8.0e-4
+    validation_crops: 1024
   tune:
     trials: 0
   finetune:

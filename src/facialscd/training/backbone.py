@@ -45,17 +45,21 @@ class FoldedConv(keras.layers.Layer):
         return ops.conv(x, self.kernel * self.gain, self.stride, padding) + self.bias
 
 
-def features(crop: Any) -> tuple[Any, Any]:
-    """Feature maps at 1/8 (128 channels) and 1/16 (256 channels) of an RGB 0-255 input."""
-    relu = keras.layers.ReLU
+def features(crop: Any, precision: str) -> tuple[Any, Any]:
+    """Feature maps at 1/8 (128 channels) and 1/16 (256 channels) of an RGB 0-255 input.
+
+    `precision` names the Keras dtype policy in which they are computed.
+    """
+    relu = partial(keras.layers.ReLU, dtype=precision)
     x = (crop - IMAGENET_MEAN.astype("float32")) * (1 / IMAGENET_SD).astype("float32")
-    x = relu()(FoldedConv(64, 7, 2, name="conv1", trainable=False)(x))
-    x = keras.layers.MaxPool2D(3, 2)(keras.layers.ZeroPadding2D(1)(x))
+    x = relu()(FoldedConv(64, 7, 2, name="conv1", trainable=False, dtype=precision)(x))
+    x = keras.layers.ZeroPadding2D(1, dtype=precision)(x)
+    x = keras.layers.MaxPool2D(3, 2, dtype=precision)(x)
     stages = []
     for stage, filters in enumerate((64, 128, 256), start=1):
         for block in range(2):
             name, stride = f"layer{stage}.{block}", 2 if stage > 1 and block == 0 else 1
-            conv = partial(FoldedConv, filters, trainable=stage > 1)
+            conv = partial(FoldedConv, filters, trainable=stage > 1, dtype=precision)
             y = relu()(conv(3, stride, name=f"{name}.conv1")(x))
             y = conv(3, 1, name=f"{name}.conv2")(y)
             if stride > 1:

@@ -16,9 +16,9 @@ OUTPUTS = {**TARGETS, "log_width": 2, "inverse_range": 2}
 """The network's outputs side by side: an estimate is followed by the log of its sd."""
 
 _WEIGHTS = {
-    "width": 8.0,
+    "width": 12.0,
     "width_sd": 0.05,
-    "inverse_range": 0.6,
+    "inverse_range": 1.5,
     "inverse_range_sd": 0.05,
     "pose_deg": 0.03,
     "landmarks": 40.0,

@@ -12,6 +12,7 @@ Outputs, for a batch of N:
 
 from __future__ import annotations
 
+import itertools
 import json
 import math
 from pathlib import Path
@@ -26,12 +27,13 @@ from facialscd.training import backbone
 
 _TYPICAL_SPREAD_CM = 6.0
 """Root mean square distance of a head's landmarks from their centroid; a starting value."""
+_CALIPER_POINTS = (*range(0, 18, 2), 17, 21, 22, 26, 27, 30, 31, 33, 35, 36, 39, 42, 45, 48, 51, 54)
 
 
-def build(crop_px: int = 96) -> keras.Model:
+def build(crop_px: int = 96, precision: str = "float32") -> keras.Model:
     """An untrained network for square RGB 0-255 crops; `crop_px` is a multiple of 16."""
     crop = keras.Input((crop_px, crop_px, 3), name="crop")
-    fine, coarse = backbone.features(crop)
+    fine, coarse = backbone.features(crop, precision)
     coarse = layers.Rescaling(0.5)(coarse)
     summary = layers.Conv2D(128, 3, 2, "same", activation="relu", name="summary")(coarse)
     summary = layers.Dense(256, "relu", name="context")(layers.Flatten()(summary))
@@ -40,8 +42,12 @@ def build(crop_px: int = 96) -> keras.Model:
     # The landmarks' spread gives the scale; the dense layers only say how big such a head is.
     centred = ops.stop_gradient(points - ops.mean(points, axis=1, keepdims=True))
     spread = ops.sqrt(ops.mean(ops.sum(centred * centred, axis=2), axis=1, keepdims=True) + 1e-4)
-    shape = layers.Flatten()(centred / ops.expand_dims(spread, 2))
-    hidden = layers.Dense(256, "relu", name="hidden")(layers.Concatenate()([summary, shape]))
+    shape = centred / ops.expand_dims(spread, 2)
+    lengths = _proportions(shape)
+    hidden = layers.Concatenate()([summary, layers.Flatten()(shape), 0.3 * lengths])
+    hidden = layers.Dense(256, "relu", name="hidden")(hidden)
+    hidden = hidden + layers.Dense(256, "relu", name="deeper")(hidden)
+    hidden = layers.Concatenate()([hidden, 0.05 * lengths])
 
     def head(name: str, units: int) -> Any:
         return layers.Dense(units, kernel_initializer="zeros", name=f"{name}_head")(hidden)
@@ -57,6 +63,15 @@ def build(crop_px: int = 96) -> keras.Model:
     }
     named = {name: layers.Identity(name=name)(value) for name, value in outputs.items()}
     return keras.Model(crop, named, name="crop_network")
+
+
+def _proportions(shape: Any) -> Any:
+    """Standardised log distances between landmarks, which do not change as the head turns."""
+    points = np.eye(landmarks.COUNT, dtype="float32")[np.r_[_CALIPER_POINTS, landmarks.PUPILS]]
+    pairs = np.array([first - second for first, second in itertools.combinations(points, 2)])
+    gaps = ops.matmul(ops.transpose(shape, (0, 2, 1)), pairs.T)
+    log_lengths = 0.5 * ops.log(ops.sum(gaps * gaps, axis=1) + 1e-3)
+    return layers.BatchNormalization(momentum=0.95, center=False, scale=False)(log_lengths)
 
 
 def _landmarks(fine: Any, coarse: Any, summary: Any) -> Any:

@@ -14,6 +14,8 @@ class CropTrainingSettings(BaseModel):
 
     seed: int = 0
     crop_px: int = Field(96, ge=32, multiple_of=16)
+    precision: Literal["float32", "mixed_bfloat16"] = "float32"
+    """Of the backbone in pretraining. bfloat16 is faster only on processors that have it."""
     epochs: PositiveInt
     steps_per_epoch: PositiveInt
     """A validation pass and a checkpoint follow each epoch."""

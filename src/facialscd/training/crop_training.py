@@ -33,7 +33,7 @@ def pretrain(
 ) -> keras.Model:
     """A network trained from ImageNet's weights, or from the checkpoint if there is one."""
     keras.utils.set_random_seed(settings.seed)
-    network = crop_network.build(settings.crop_px)
+    network = crop_network.build(settings.crop_px, settings.precision)
     backbone.load_imagenet(network, backbone_file)
     sources, checks = [RenderedWindows(train, crops_dir)], RenderedWindows(validation, crops_dir)
     _fit(network, sources, checks, settings, on_epoch, checkpoint_dir / "checkpoint.npz")
