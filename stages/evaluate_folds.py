@@ -22,7 +22,8 @@ def cross_validate(profile: Profile) -> dict[str, Any]:
     predictions: dict[str, list[pd.DataFrame]] = {"crop": [], "paper": []}
     with tracking.tracked(profile.name, "evaluate_folds", settings, [table], profile.real_source):
         for fold, (train, validation, test) in enumerate(folds_by_person(photos, settings.folds)):
-            with tracking.child(f"fold {fold}"), tempfile.TemporaryDirectory() as folder:
+            run = tracking.Parent.current().child(f"fold {fold}")
+            with run, tempfile.TemporaryDirectory() as folder:
                 bundle = crop.bundle(train, validation, Path(folder))
                 predictions["crop"].append(predict_faces(test, bundle))
                 predictions["paper"].append(paper.trained_and_tested(train, validation, test))

@@ -14,3 +14,8 @@ def digest(path: Path) -> str:
         return hashlib.sha256(listing.encode()).hexdigest()
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def name_digest(name: str) -> str:
+    """A short mark by which a person can be recognised again without being named."""
+    return hashlib.sha256(name.encode()).hexdigest()[:12]

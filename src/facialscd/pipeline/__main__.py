@@ -12,19 +12,32 @@ from facialscd.pipeline.results import results_table
 from facialscd.pipeline.shipping import ship
 
 
-def _profile(name: str | None) -> None:
-    if name:
-        selection.choose(name)
+def _profile(profile: str | None) -> None:
+    if profile:
+        selection.choose(profile)
     print(selection.current())
 
 
-def _results(name: str | None) -> None:
-    print(results_table(Profile.load(name or selection.current()).reports))
+def _results(profile: str | None) -> None:
+    print(results_table(Profile.load(profile or selection.current()).reports))
 
 
-def _ship(name: str | None) -> None:
-    bundle = ship(Profile.load(name or selection.current()).models / "complete", SHIPPED)
+def _ship(profile: str | None) -> None:
+    bundle = ship(Profile.load(profile or selection.current()).models / "complete", SHIPPED)
     print(f"{bundle.folder} now holds model {bundle.sha256[:12]}.")
+
+
+def _promote(version: int) -> None:
+    from facialscd.training.promotion import promote
+
+    promote(str(version))
+    print(f"Version {version} is the champion.")
+
+
+def _rollback() -> None:
+    from facialscd.training.promotion import roll_back
+
+    print(f"Version {roll_back()} is the champion again.")
 
 
 def main() -> None:
@@ -35,13 +48,18 @@ def main() -> None:
         ("profile", _profile, "show the profile that dvc repro runs, or choose another"),
         ("results", _results, "print a profile's results"),
         ("ship", _ship, "copy a profile's finished bundle into the package"),
+        ("promote", _promote, "make a registered version the champion, whatever its error"),
+        ("rollback", _rollback, "go back to the champion before this one"),
     ]:
         command = commands.add_parser(name, help=summary, description=summary)
-        command.add_argument("profile", nargs="?", help="default: the current one")
         command.set_defaults(run=run)
-    arguments = parser.parse_args()
+        if run is _promote:
+            command.add_argument("version", type=int)
+        elif run is not _rollback:
+            command.add_argument("profile", nargs="?", help="default: the current one")
+    arguments = vars(parser.parse_args())
     prepare_console()
-    arguments.run(arguments.profile)
+    arguments.pop("run")(**arguments)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from facialscd.datasets.crops import CROP_WIDTH_CM, CropBatches, RenderedWindows, Window, cut
+from facialscd.datasets.hashing import name_digest
 from facialscd.datasets.photo_table import USER, labels_of
 from facialscd.errors import TableError
 from facialscd.geometry.view import View
@@ -96,6 +97,7 @@ class CropWork:
                 "source": source,
                 "pictures": len(windows),
                 "people": train["subject"].nunique(),
+                "subject_hashes": sorted(set(map(name_digest, train["subject"]))),
             }
             | settings.model_dump(),
         }

@@ -23,11 +23,8 @@ _downloads: list[tempfile.TemporaryDirectory[str]] = []
 """Kept until the process ends, since a bundle starts its networks on first use."""
 
 
-def register(bundle: Bundle, example: Path, tags: dict[str, str]) -> str:
-    """Add the bundle to the registry in the current run, once, and return its version.
-
-    `example` is a photograph to store with it, so it must show no real person.
-    """
+def register(bundle: Bundle, tags: dict[str, str]) -> str:
+    """Add the bundle to the registry in the current run, once, and return its version."""
     from mlflow.models import ModelSignature
     from mlflow.types import ColSpec, Schema
 
@@ -36,6 +33,7 @@ def register(bundle: Bundle, example: Path, tags: dict[str, str]) -> str:
     if known := client.search_model_versions(same):
         return str(known[0].version)
     focal = [ColSpec("double", name, required=False) for name in ("focal_35mm", "focal_px")]
+    example = base64.b64encode(facialscd.SAMPLE.read_bytes()).decode()
     model = mlflow.pyfunc.log_model(
         name="model",
         python_model=str(Path(__file__).with_name("served_model.py")),
@@ -44,7 +42,7 @@ def register(bundle: Bundle, example: Path, tags: dict[str, str]) -> str:
         signature=ModelSignature(
             Schema([ColSpec("string", "photo"), *focal]), Schema([ColSpec("string")])
         ),
-        input_example=pd.DataFrame({"photo": [base64.b64encode(example.read_bytes()).decode()]}),
+        input_example=pd.DataFrame({"photo": [example]}),
         pip_requirements=[
             line for line in importlib.metadata.requires(NAME) or [] if ";" not in line
         ],
@@ -53,16 +51,22 @@ def register(bundle: Bundle, example: Path, tags: dict[str, str]) -> str:
     return str(mlflow.register_model(model.model_uri, NAME, tags=tags).version)
 
 
+def open_registry() -> mlflow.MlflowClient:
+    """The registry that is already there; none is created."""
+    if "MLFLOW_TRACKING_URI" not in os.environ and not tracking.DATABASE.exists():
+        raise BundleError(
+            "There is no model registry here: run this in the project's folder, after dvc repro, "
+            "or set MLFLOW_TRACKING_URI to a server."
+        )
+    tracking.use_store()
+    return mlflow.MlflowClient()
+
+
 def fetch_bundle(uri: str) -> Path:
     """The folder of a bundle such as `models:/facialscd/3` or `models:/facialscd@champion`."""
     if not re.fullmatch(r"models:/[\w.-]+[@/][\w-]+", uri):
         raise BundleError(f"{uri} is neither models:/NAME@ALIAS nor models:/NAME/VERSION.")
-    if "MLFLOW_TRACKING_URI" not in os.environ and not tracking.DATABASE.exists():
-        raise BundleError(
-            f"There is no registry for {uri}: run this in the project's folder, or set "
-            "MLFLOW_TRACKING_URI."
-        )
-    tracking.use_store()
+    open_registry()
     _downloads.append(tempfile.TemporaryDirectory())
     try:
         model = mlflow.artifacts.download_artifacts(uri, dst_path=_downloads[-1].name)

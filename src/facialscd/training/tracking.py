@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import hashlib
 import math
 import os
+import socket
+import sqlite3
 import subprocess
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +19,7 @@ from filelock import FileLock
 from pydantic import BaseModel
 
 from facialscd.datasets.hashing import digest
+from facialscd.errors import InputError
 
 STORE = Path("mlruns")
 DATABASE = STORE / "mlflow.db"
@@ -35,12 +40,26 @@ def use_store() -> None:
         mlflow.set_tracking_uri(f"sqlite:///{DATABASE.resolve()}")
 
 
-def connect(profile: str) -> None:
+def connect(profile: str) -> mlflow.entities.Experiment:
     """Choose the store and the profile's experiment, creating them on first use."""
     STORE.mkdir(exist_ok=True)
     use_store()
     with FileLock(STORE / "lock"):  # Stages that start together would each create the database.
-        mlflow.set_experiment(f"facialscd-{profile}")
+        experiment = mlflow.set_experiment(f"facialscd-{profile}")
+        store, files = mlflow.get_tracking_uri(), Path(experiment.artifact_location)
+        if store.startswith("sqlite:///") and files.is_relative_to(STORE.resolve()):
+            # MLflow makes the path absolute, which loses every model when the checkout moves.
+            with closing(sqlite3.connect(store.removeprefix("sqlite:///"))) as database, database:
+                database.execute(
+                    "update experiments set artifact_location = ? where experiment_id = ?",
+                    (str(STORE / files.relative_to(STORE.resolve())), experiment.experiment_id),
+                )
+    if store.startswith("http") and files.is_relative_to(STORE):
+        raise InputError(
+            f"The MLflow server at {store} shows one checkout's own store, which others cannot "
+            "add files to. Unset MLFLOW_TRACKING_URI, or give it a server with a store of its own."
+        )
+    return experiment
 
 
 @contextmanager
@@ -56,7 +75,9 @@ def tracked(
     `data` says what kind of pictures it used. Yields the run's id.
     """
     connect(profile)
-    tags = {"profile": profile, "stage": stage, "data": data, "commit": commit() or "unknown"}
+    tags = {"stage": stage, "checkout": _checkout()}
+    _close_killed(tags)
+    tags |= {"profile": profile, "data": data, "commit": commit() or "unknown"}
     tags |= {f"sha256/{path.as_posix()}": digest(path) for path in inputs}
     with mlflow.start_run(run_name=stage, tags=tags) as run:
         if settings is not None:
@@ -64,11 +85,40 @@ def tracked(
         yield run.info.run_id
 
 
-def child(name: str) -> Any:
-    """A run inside the current one, with its tags. Use it in a `with` statement."""
-    inherited = mlflow.active_run().data.tags
-    tags = {key: value for key, value in inherited.items() if not key.startswith("mlflow.")}
-    return mlflow.start_run(run_name=name, nested=True, tags=tags)
+def _checkout() -> str:
+    return hashlib.sha256(f"{socket.gethostname()}:{Path.cwd()}".encode()).hexdigest()[:12]
+
+
+def _close_killed(tags: Mapping[str, str]) -> None:
+    """DVC runs a stage once at a time in a checkout, so an open run of it here was killed."""
+    same = [f"tags.{name} = '{value}'" for name, value in tags.items()]
+    query = " and ".join([*same, "attributes.status = 'RUNNING'"])
+    for run in mlflow.search_runs(filter_string=query, output_format="list"):
+        mlflow.MlflowClient().set_terminated(run.info.run_id, "KILLED")
+
+
+@dataclass(frozen=True)
+class Parent:
+    """A run that this process, or another, can add runs to."""
+
+    store: str
+    run_id: str
+
+    @classmethod
+    def current(cls) -> Parent:
+        return cls(mlflow.get_tracking_uri(), mlflow.active_run().info.run_id)
+
+    def child(self, name: str) -> Any:
+        """A run inside this one, with its tags. Use it in a `with` statement."""
+        mlflow.set_tracking_uri(self.store)
+        parent = mlflow.get_run(self.run_id)
+        return mlflow.start_run(
+            run_name=name,
+            experiment_id=parent.info.experiment_id,
+            nested=True,
+            parent_run_id=self.run_id,
+            tags={key: tag for key, tag in parent.data.tags.items() if "mlflow." not in key},
+        )
 
 
 def log_settings(*sections: BaseModel) -> None:
