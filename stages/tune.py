@@ -13,19 +13,24 @@ def search(profile: Profile) -> CropTrainingSettings:
     from facialscd.training import tracking, tuning
     from facialscd.training.crop_pipeline import CropWork
 
-    settings, start, work = profile.settings.tune, profile.settings.finetune, CropWork(profile)
+    settings, start = profile.settings.tune, profile.settings.finetune
     tables = [profile.splits / f"real-{side}.parquet" for side in ("train", "validation")]
-    train, validation = (work.windows(pd.read_parquet(table)) for table in tables)
 
-    def trial(values: dict[str, Any], report: tuning.Report) -> float:
-        chosen = start.model_copy(update=values)
-        work.finetune(train, chosen, lambda epoch, _: report(epoch, work.width_error(validation)))
-        return work.width_error(validation)
+    def prepare() -> tuning.Train:
+        work = CropWork(profile)
+        train, checks = (work.windows(pd.read_parquet(table)) for table in tables)
+
+        def trial(values: dict[str, Any], report: tuning.Report) -> float:
+            chosen = start.model_copy(update=values)
+            work.finetune(train, chosen, lambda epoch, _: report(epoch, work.width_error(checks)))
+            return work.width_error(checks)
+
+        return trial
 
     inputs = [*tables, profile.models / "pretrained"]
     study = profile.checkpoints("tune", settings, start, *inputs)
     with tracking.tracked(profile.name, "tune", settings, inputs, profile.real_source):
-        best = tuning.search(trial, start.model_dump(), settings, study)
+        best = tuning.search(prepare, start.model_dump(), settings, study)
     shutil.rmtree(study)
     return start.model_copy(update=best)
 

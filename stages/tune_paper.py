@@ -11,26 +11,29 @@ def search(profile: Profile) -> Hyperparameters:
     from facialscd.training import tracking, tuning
     from facialscd.training.paper_pipeline import PaperWork
 
-    settings, work = profile.settings.tune_paper, PaperWork(profile)
-    train, validation = (work.renders(side, settings.frames) for side in ("train", "validation"))
+    settings = profile.settings.tune_paper
 
-    def trial(values: dict[str, Any], report: tuning.Report) -> float:
-        losses = []
+    def prepare() -> tuning.Train:
+        work = PaperWork(profile)
+        sides = [work.renders(side, settings.frames) for side in ("train", "validation")]
 
-        def on_epoch(epoch: int, metrics: Any) -> None:
-            losses.append(metrics["val_loss"])
-            report(epoch, losses[-1])
+        def trial(values: dict[str, Any], report: tuning.Report) -> float:
+            losses = []
 
-        hyper = Hyperparameters(**values)
-        work.trainer.fit(
-            work.trainer.untrained, train, validation, hyper, settings.epochs, on_epoch
-        )
-        return min(losses)
+            def on_epoch(epoch: int, metrics: Any) -> None:
+                losses.append(metrics["val_loss"])
+                report(epoch, losses[-1])
+
+            start, hyper = work.trainer.untrained, Hyperparameters(**values)
+            work.trainer.fit(start, sides[0], sides[1], hyper, settings.epochs, on_epoch)
+            return min(losses)
+
+        return trial
 
     inputs = profile.frame_inputs
     study = profile.checkpoints("tune_paper", settings, profile.settings.paper, *inputs)
     with tracking.tracked(profile.name, "tune_paper", settings, inputs):
-        best = tuning.search(trial, settings.start.model_dump(), settings, study)
+        best = tuning.search(prepare, settings.start.model_dump(), settings, study)
     shutil.rmtree(study)
     return Hyperparameters(**best)
 

@@ -24,9 +24,9 @@ def test_a_broken_search_resumes_prunes_and_finds_the_best_trial(tmp_path, monke
         return miss(values)
 
     with pytest.raises(KeyboardInterrupt), tracking.tracked("test", "broken"):
-        tuning.search(train, start, TuneSettings(trials=10), tmp_path)
+        tuning.search(lambda: train, start, TuneSettings(trials=10), tmp_path)
     with tracking.tracked("test", "resumed") as run:
-        best = tuning.search(train, start, TuneSettings(trials=10), tmp_path)
+        best = tuning.search(lambda: train, start, TuneSettings(trials=10), tmp_path)
 
     assert tried[0] == start
     assert len(tried) == 11

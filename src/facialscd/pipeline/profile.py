@@ -10,6 +10,7 @@ from pathlib import Path
 
 from facialscd.datasets.hashing import digest
 from facialscd.pipeline.console import prepare_console
+from facialscd.pipeline.gpus import check_gpu
 from facialscd.pipeline.settings import Settings, load_settings
 
 ASSETS = Path("data/assets")
@@ -37,6 +38,7 @@ class Profile:
         prepare_console()
         if len(sys.argv) < 2:
             sys.exit(f"usage: {sys.argv[0]} PROFILE")
+        check_gpu()
         return cls.load(sys.argv[1])
 
     @property

@@ -22,10 +22,15 @@ def current() -> str:
     return str(YAML(typ="safe").load(SELECTION)["profile"])
 
 
+def text_for(profile: str) -> str:
+    """What the selection file holds when `profile` is chosen."""
+    return f"profile: {profile}\n"
+
+
 def choose(profile: str) -> None:
     """Make `profile` the current one, if its settings are sound."""
     load_settings(profile)
-    SELECTION.write_text(f"profile: {profile}\n")
+    SELECTION.write_text(text_for(profile))
     flag = "--no-skip-worktree" if profile == DEFAULT else "--skip-worktree"
     # Outside a git checkout there is nothing to tell.
     subprocess.run(["git", "update-index", flag, SELECTION], capture_output=True)

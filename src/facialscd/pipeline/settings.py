@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -74,7 +73,6 @@ def load_assets(params: Path = PARAMS) -> dict[str, Asset]:
     return _parse(dict[str, Asset], _ASSETS, params)
 
 
-@functools.cache
 def _read(params: Path) -> dict[str, Any]:
     try:
         return YAML(typ="safe").load(params)  # YAML 1.2, as DVC reads it: 1e-4 is a number.
