@@ -1,6 +1,7 @@
 # The one-element matrix puts the profile into each stage's name, such as render@quick, so that
 # dvc.lock remembers the work of every profile. A table of photographs holds each file's hash, so a
-# stage that depends on the table depends on the photographs too.
+# stage that depends on the table depends on the photographs too. `meta.pool` says where a flow runs a
+# stage on several nodes; the default is `cpu`.
 vars:
   - profile.yaml
 
@@ -76,6 +77,7 @@ stages:
   split:
     matrix: *profile
     cmd: scripts/python stages/split.py ${profile}
+    meta: {pool: coordinator}  # It keeps data/sides.csv.
     params:
       - ${profile}.split
     deps:
@@ -92,6 +94,7 @@ stages:
   pretrain:
     matrix: *profile
     cmd: scripts/python stages/pretrain.py ${profile}
+    meta: {pool: gpu}
     params:
       - ${profile}.pretrain
     deps:
@@ -119,6 +122,7 @@ stages:
   tune:
     matrix: *profile
     cmd: scripts/python stages/tune.py ${profile}
+    meta: {pool: gpu}
     params:
       - ${profile}.tune
       - ${profile}.finetune
@@ -146,6 +150,7 @@ stages:
   finetune:
     matrix: *profile
     cmd: scripts/python stages/finetune.py ${profile}
+    meta: {pool: gpu}
     deps:
       - stages/finetune.py
       - src/facialscd/datasets/augment.py
@@ -272,10 +277,13 @@ stages:
     cmd: scripts/python stages/register.py ${profile}
     deps:
       - stages/register.py
+      - src/facialscd/datasets/photo_table.py
       - src/facialscd/inference/bundle.py
+      - src/facialscd/training/promotion.py
       - src/facialscd/training/registry.py
       - src/facialscd/training/served_model.py
-      - data/${profile}/renders/photos
+      - data/${profile}/splits/photos-validation.parquet
+      - data/${profile}/splits/real-validation.parquet
       - models/${profile}/complete
     outs:
       - models/${profile}/registered.json
@@ -284,6 +292,7 @@ stages:
   tune_paper:
     matrix: *profile
     cmd: scripts/python stages/tune_paper.py ${profile}
+    meta: {pool: gpu}
     params:
       - ${profile}.paper
       - ${profile}.tune_paper
@@ -310,6 +319,7 @@ stages:
   pretrain_paper:
     matrix: *profile
     cmd: scripts/python stages/pretrain_paper.py ${profile}
+    meta: {pool: gpu}
     params:
       - ${profile}.paper
       - ${profile}.pretrain_paper
@@ -336,6 +346,7 @@ stages:
   finetune_paper:
     matrix: {profile: ["${profile}"], focal: "${focals_35mm}"}
     cmd: scripts/python stages/finetune_paper.py ${profile} ${item.focal}
+    meta: {pool: gpu}
     params:
       - ${profile}.paper
       - ${profile}.finetune_paper
@@ -364,6 +375,7 @@ stages:
   ablation:
     matrix: *profile
     cmd: scripts/python stages/ablation.py ${profile}
+    meta: {pool: gpu}
     params:
       - ${profile}.ablation
       - ${profile}.paper
@@ -473,6 +485,7 @@ stages:
   evaluate_folds:
     matrix: *profile
     cmd: scripts/python stages/evaluate_folds.py ${profile}
+    meta: {pool: gpu}
     params:
       - ${profile}.evaluate_folds
       - ${profile}.paper

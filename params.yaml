@@ -144,7 +144,7 @@ release: &release
   ablation: {}
   explain: {pictures: 4}
 
-# The paper model with its last three blocks learning, for some hours on a CPU.
+# The paper model with its last two blocks learning, for an hour or two on a CPU.
 paper-cpu:
   <<: *quick
   render:
@@ -156,12 +156,12 @@ paper-cpu:
     focals_35mm: *focals
     input_px: 96
     dense_units: [512, 128]
-    frozen_blocks: 2
-    cached_views: 0
+    frozen_blocks: 3
+    cached_views: 2
   render_paper: {people: 300, poses: 1}
   tune_paper: {trials: 0, epochs: 4, frames: 256}
-  pretrain_paper: {epochs: 10, shared: true}
-  finetune_paper: {epochs: 10}
+  pretrain_paper: {epochs: 6, shared: true}
+  finetune_paper: {epochs: 8}
 
 # The published sizes, for a GPU node: 224 px and about 150,000 renders.
 paper:

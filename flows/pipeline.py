@@ -1,80 +1,89 @@
-"""The DVC pipeline as a Prefect flow: `scripts/python flows/pipeline.py [STAGE ...]`."""
+"""The DVC pipeline as Prefect flows, with a task for each stage."""
 
 from __future__ import annotations
 
-import argparse
-import os
-import subprocess
-import sys
+import time
+from typing import Any
 
-import facialscd.pipeline  # noqa: F401  # First, so that telemetry is off.
-
-# Without PREFECT_API_URL the flow starts a server of its own, which a user's settings may forbid.
-os.environ.setdefault("PREFECT_SERVER_EPHEMERAL_ENABLED", "true")
-
-import networkx
-from dvc.repo import Repo
-from filelock import FileLock
-from prefect import flow, get_run_logger, task
+from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 from prefect.futures import PrefectFuture, wait
 from prefect.states import Completed, State
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from facialscd.inference.batch import worker_count
+from facialscd.pipeline.console import is_passing
+from facialscd.pipeline.overrides import overridden, undo
+from flows import artifacts, graph
+from flows.machine import Machine
+from flows.nodes import Nodes, pinned_commit
 
-_MOST_AT_ONCE = min(worker_count(), 4)
-
-
-def read_graph(targets: list[str]) -> tuple[networkx.DiGraph, set[str]]:
-    """The stages that the targets need, each pointing at those after it, and the stale ones."""
-    with Repo() as repo:
-        graph = repo.index.graph.reverse()
-        wanted = {
-            stage for target in targets for stage in repo.stage.collect(target, with_deps=True)
-        }
-        graph = graph.subgraph(wanted or graph)
-        with repo.lock:
-            changed = {stage for stage in graph if stage.status()}
-        stale = changed.union(*(networkx.descendants(graph, stage) for stage in changed))
-        named = networkx.relabel_nodes(graph, lambda stage: stage.addressing)
-        return named, {stage.addressing for stage in stale}
+_MOST_AT_ONCE = 4
+"""On one machine, whatever its cores: a stage may take 4 GB."""
+_CACHED = "Cached"
 
 
-@task(task_run_name="{stage}", cache_policy=NO_CACHE)
-def reproduce(stage: str, stale: bool) -> State | None:
+@task(
+    task_run_name="{stage.name}",
+    cache_policy=NO_CACHE,
+    retries=3,
+    retry_delay_seconds=[5, 60, 300],
+    retry_condition_fn=lambda _task, _run, state: is_passing(state.data),
+)
+def reproduce(stage: graph.Stage, place: Machine | Nodes) -> State | None:
     """DVC decides again whether a stale stage has to run, now that those before it have."""
-    if not stale:
-        return Completed(name="Cached")
-    logger = get_run_logger()
-    command = [sys.executable, "-m", "dvc", "--wait-for-lock", "repro", "--single-item", stage]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    ) as dvc:
-        for line in filter(None, map(str.rstrip, dvc.stdout or ())):
-            logger.info("%s", line)
-    if dvc.returncode:
-        raise RuntimeError(f"The stage {stage} failed; its log says why.")
-    return None
+    return None if stage.stale and place.run(stage) else Completed(name=_CACHED)
 
 
-@flow(name="facialscd", task_runner=ThreadPoolTaskRunner(max_workers=_MOST_AT_ONCE))
-def pipeline(targets: list[str] | None = None) -> list[PrefectFuture]:
-    """Run the current profile, with independent stages side by side."""
-    with FileLock(".dvc/flow.lock"):
-        graph, stale = read_graph(targets or [])
-        runs: dict[str, PrefectFuture] = {}
-        # By generation, so that a worker seldom waits while another stage is ready.
-        for generation in networkx.topological_generations(graph):
-            for stage in sorted(generation):
-                before = [runs[earlier] for earlier in graph.predecessors(stage)]
-                runs[stage] = reproduce.submit(stage, stage in stale, wait_for=before)
+@flow(name="facialscd")
+def pipeline(
+    profile: str | None = None,
+    overrides: dict[str, Any] | None = None,
+    targets: list[str] | None = None,
+    on_nodes: bool = False,
+    require_gpu: bool = False,
+) -> list[PrefectFuture]:
+    """Bring a profile up to date, with independent stages side by side.
+
+    Args:
+        profile: One of params.yaml. By default, the checkout's current one.
+        overrides: Values for this run only, such as {"pretrain.epochs": 8}.
+        targets: Only these stages, and what they need.
+        on_nodes: Send the stages to the cpu and gpu work pools.
+        require_gpu: Fail a training stage that sees no GPU.
+    """
+    with graph.checkout_lock():
+        undo()
+        commit, started_s = pinned_commit() if on_nodes else None, time.time()
+        with overridden(profile, overrides or {}) as name:
+            stages = graph.read_stages(targets or [])
+            if commit:
+                runs = _run(stages, Nodes(commit, name, overrides or {}, require_gpu), len(stages))
+            else:
+                runs = _run(stages, Machine(require_gpu), min(worker_count(), _MOST_AT_ONCE))
+            if any(run.state.name != _CACHED for run in runs):
+                artifacts.publish(name, started_s)
+    return runs  # Prefect fails the flow only for failures that it is handed.
+
+
+@flow(name="facialscd-tuning")
+def tuning(
+    profile: str | None = None,
+    crop_trials: int = 12,
+    paper_trials: int = 12,
+    on_nodes: bool = False,
+    require_gpu: bool = False,
+) -> list[PrefectFuture]:
+    """Search both models' training values, and train with the winners."""
+    trials = {"tune.trials": crop_trials, "tune_paper.trials": paper_trials}
+    return pipeline.fn(profile, trials, None, on_nodes, require_gpu)
+
+
+def _run(stages: list[graph.Stage], place: Machine | Nodes, at_once: int) -> list[PrefectFuture]:
+    runs: dict[str, PrefectFuture] = {}
+    with ThreadPoolTaskRunner(max_workers=at_once) as runner:
+        for stage in stages:
+            before = [runs[earlier] for earlier in stage.after]
+            runs[stage.name] = runner.submit(reproduce, {"stage": stage, "place": place}, before)
         wait(list(runs.values()))
-    return list(runs.values())  # Prefect fails the flow only for failures that it is handed.
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=pipeline.description)
-    parser.add_argument("targets", nargs="*", metavar="STAGE", help="default: all of them")
-    state = pipeline(parser.parse_args().targets, return_state=True)
-    sys.exit(0 if state.is_completed() else 1)
+    return list(runs.values())

@@ -1,71 +1,106 @@
-"""The whole pipeline, for real, in a copy of the project. Each test leaves it as it found it."""
+"""The whole pipeline, started by a schedule. Each test leaves the project as it found it."""
 
+import base64
 import json
-import os
 import re
-import shutil
 import sqlite3
-import subprocess
-import sys
-from contextlib import closing, contextmanager
-from pathlib import Path
+from contextlib import closing
+from types import SimpleNamespace
 
+import httpx
+import psutil
 import pytest
 
-ROOT = Path(__file__).parents[2]
-FOLDERS = ["flows", "scripts", "src", "stages"]
-FILES = [
-    ".dvc/.gitignore", ".dvc/config", ".dvcignore", ".gitignore", "dvc.yaml", "params.yaml",
-    "profile.yaml", *(f"data/{folder}/README.md" for folder in ("dolly", "real", "scans")),
-]  # fmt: skip
-
-
-class Project:
-    def __init__(self, root):
-        self.root = root
-        outside = ("MLFLOW_TRACKING", "PREFECT_API", "PREFECT_PROFILE", "GIT_DIR", "GIT_INDEX")
-        self.env = {
-            name: value for name, value in os.environ.items() if not name.startswith(outside)
-        }
-        self.env["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-        self.env["PREFECT_HOME"] = str(root.parent / "prefect")
-
-    def run(self, *command, status=0):
-        done = subprocess.run(command, cwd=self.root, env=self.env, capture_output=True, text=True)
-        assert done.returncode == status, done.stdout[-6000:] + done.stderr[-6000:]
-        return done.stdout + done.stderr * bool(status)
-
-    def repro(self):
-        return re.findall(r"Running stage '([\w-]+)", self.run("dvc", "repro"))
-
-    def read(self, path):
-        return json.loads((self.root / path).read_text())
-
-    @contextmanager
-    def changed(self, path, text):
-        file, lock = self.root / path, (self.root / "dvc.lock").read_text()
-        before = file.read_text() if file.exists() else None
-        file.write_text(text)
-        try:
-            yield
-        finally:
-            file.unlink() if before is None else file.write_text(before)
-            (self.root / "dvc.lock").write_text(lock)
-            self.run("dvc", "checkout", "--force")
+import facialscd
 
 
 @pytest.fixture(scope="module")
-def project(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("smoke") / "project")
-    for folder in FOLDERS:
-        shutil.copytree(ROOT / folder, project.root / folder)
-    for file in FILES:
-        (project.root / file).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(ROOT / file, project.root / file)
-    project.run("git", "init")
+def scheduled(new_project):
+    """The first two scheduled runs that start, as Prefect's API tells of them."""
+    project = new_project()
+    port, mlflow_port = project.free_port(), project.free_port()
+    api = project.env["PREFECT_API_URL"] = f"http://127.0.0.1:{port}/api"
+
+    def ask(kind, **filters):
+        return httpx.post(f"{api}/{kind}/filter", json=filters, timeout=60).json()
+
+    def tasks_of(run):
+        """The server hears of tasks a little after they end."""
+        found = ask("task_runs", flow_runs={"id": {"any_": [run["id"]]}})
+        settled = all(one["state_type"] == "COMPLETED" for one in found)
+        return {one["name"]: one["state_name"] for one in found if settled}
+
+    def ended():
+        ends = {"state": {"type": {"any_": ["COMPLETED", "FAILED", "CRASHED"]}}}
+        runs = ask("flow_runs", flow_runs=ends, sort="START_TIME_ASC")
+        return runs if len(runs) > 1 or any(r["state_type"] != "COMPLETED" for r in runs) else []
+
+    ports = ["--prefect-port", port, "--mlflow-port", mlflow_port]
+    with project.started("scripts/flows", "services", *ports) as services:
+        project.until(lambda: "Ctrl+C" in services.log.read_text())
+        project.run("scripts/flows", "deploy", "--profile", "smoke", "--cron", "* * * * * */10")
+        runs = project.until(ended, 900, 2)
+        assert [run["state_name"] for run in runs[:2]] == ["Completed"] * 2
+        project.until(lambda: tasks_of(runs[0]).keys() == tasks_of(runs[1]).keys() != set())
+        tasks = [tasks_of(run) for run in runs[:2]]
+        artifacts = ask("artifacts")
+        figures = [httpx.get(one["data"]).content for one in artifacts if one["type"] == "image"]
+        family = psutil.Process(services.pid).children(recursive=True)
+        listening = {
+            link.laddr.ip
+            for link in psutil.net_connections()
+            if link.status == "LISTEN" and link.pid in {member.pid for member in family}
+        }
+    del project.env["PREFECT_API_URL"]
+    status, left = services.returncode, psutil.wait_procs(family, 10)[1]
     project.run("scripts/pipeline", "profile", "smoke")
-    project.run("scripts/python", "flows/pipeline.py")
-    return project
+    return SimpleNamespace(**locals())
+
+
+@pytest.fixture
+def project(scheduled):
+    return scheduled.project
+
+
+def test_a_schedule_runs_every_stage_and_then_finds_nothing_to_do(scheduled, project):
+    stages = set(project.run("dvc", "stage", "list", "--name-only").split())
+    assert scheduled.tasks == [dict.fromkeys(stages, state) for state in ("Completed", "Cached")]
+    assert scheduled.runs[0]["auto_scheduled"]
+    assert scheduled.runs[0]["end_time"] < scheduled.runs[1]["start_time"]
+
+
+def test_the_services_stay_on_loopback_and_stop_cleanly(scheduled):
+    assert scheduled.listening == {"127.0.0.1"}
+    assert scheduled.status == 0
+    assert [one for one in scheduled.left if one.status() != psutil.STATUS_ZOMBIE] == []
+
+
+def test_results_and_figures_are_artifacts_that_link_to_mlflow(scheduled):
+    (results,) = [one["data"] for one in scheduled.artifacts if one["key"] == "smoke-results"]
+    assert "stand-in" in results
+    assert f"[evaluate](http://127.0.0.1:{scheduled.mlflow_port}/#/experiments/" in results
+    assert {figure[:4] for figure in scheduled.figures} == {b"\x89PNG"}
+
+
+def test_the_champion_is_served_from_a_moved_checkout_as_the_command_line_answers(project):
+    assert project.read("models/smoke/registered.json")["decision"].startswith("Not promoted")
+    home, port, model = project.root, project.free_port(), "models:/facialscd@champion"
+    project.root = home.rename(home.with_name("moved"))
+    try:
+        serve = ["models", "serve", "-m", model, "--env-manager", "local", "--port", port]
+        with project.started("scripts/mlflow", *serve):
+            estimate = ["estimate", "--sample", "--format", "json", "--model", model]
+            printed = json.loads(project.run("scripts/python", "-m", "facialscd", *estimate))
+            photo = base64.b64encode(facialscd.SAMPLE.read_bytes()).decode()
+            url, rows = f"http://127.0.0.1:{port}", {"dataframe_records": [{"photo": photo}]}
+            project.until(lambda: httpx.get(f"{url}/ping").is_success)
+            answer = httpx.post(f"{url}/invocations", json=rows, timeout=60).json()
+    finally:
+        project.root = project.root.rename(home)
+    served = json.loads(answer["predictions"][0])
+    assert served["faces"] == printed["faces"] != []
+    assert served["model"] == printed["model"]
+    assert served["model"]["sha256"] == facialscd.load_model().sha256
 
 
 def test_every_method_is_measured_and_the_stand_in_is_called_one(project):
@@ -125,6 +160,7 @@ def test_one_parameter_reruns_only_the_stages_that_read_it(project):
 
 def test_a_bad_label_fails_the_flow_and_is_named(project):
     with project.changed("data/real/labels.csv", "path,subject,distance_cm\ngone.jpg,a,100\n"):
-        said = project.run("scripts/python", "flows/pipeline.py", "split", status=1)
+        said = project.run("scripts/flows", "run", "split", status=1)
     assert "line 2 (gone.jpg)" in said
     assert "Running stage 'split" not in said
+    assert said.count("Running stage 'assemble") == 1
