@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import signal
 import sys
 from typing import Any
 
@@ -36,6 +37,8 @@ def _deploy(overrides: list[tuple[str, Any]], **parameters: Any) -> None:
 def _worker(pool: str) -> None:
     _need_server()
     command = services.worker_command(pool, None if pool == "coordinator" else 1)
+    # A worker stops by interrupting itself, which a shell's `&` would have it ignore.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.execv(command[0], command)
 
 

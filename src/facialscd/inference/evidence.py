@@ -32,7 +32,7 @@ def weigh(
     picture: Picture, framings: Sequence[Framing], bundle: Bundle, wider_search: bool
 ) -> list[tuple[float, Framing]]:
     """The candidates that are faces, each with its log odds."""
-    weighed = [(_evidence(picture, one, bundle), one) for one in framings]
+    weighed = [(face_odds(picture, one, bundle), one) for one in framings]
     return [pair for pair in weighed if pair[0] > (_ENOUGH_IF_WIDER if wider_search else _ENOUGH)]
 
 
@@ -58,7 +58,7 @@ def witness(picture: Picture, camera: Camera, view: View, bundle: Bundle) -> flo
     return detector_blaze.witness(pixels, 0.2 * size_px / _WITNESS_ZOOM, bundle)
 
 
-def _evidence(picture: Picture, framing: Framing, bundle: Bundle) -> float:
+def face_odds(picture: Picture, framing: Framing, bundle: Bundle) -> float:
     """Log odds that this is a face. If in doubt, the networks that know real faces are asked."""
     detector_odds = _log_odds(min(framing.detection.score, 0.995))
     if (odds := detector_odds + _log_odds(framing.face_probability)) > _SURE or odds < 0:
