@@ -23,10 +23,9 @@ class View:
     @classmethod
     def towards(cls, ray: np.ndarray, span: float, roll_deg: float = 0.0) -> View:
         """Look along `ray` (3,). Content that leans clockwise by `roll_deg` comes out level."""
-        forward = ray / np.linalg.norm(ray)
-        right = np.cross((0.0, 1.0, 0.0), forward)
-        right /= np.linalg.norm(right)
-        down = np.cross(forward, right)
+        x, y, z = forward = ray / np.linalg.norm(ray)
+        level = np.hypot(x, z)
+        right, down = np.array([(z, 0, -x), (-x * y, level * level, -y * z)]) / level
         cos, sin = np.cos(np.radians(roll_deg)), np.sin(np.radians(roll_deg))
         return cls(np.stack([cos * right + sin * down, cos * down - sin * right, forward]), span)
 
