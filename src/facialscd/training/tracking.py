@@ -23,6 +23,7 @@ from facialscd.errors import InputError
 
 STORE = Path("mlruns")
 DATABASE = STORE / "mlflow.db"
+_KIND = "mlflow.experimentKind"
 
 
 def commit() -> str | None:
@@ -46,6 +47,8 @@ def connect(profile: str) -> mlflow.entities.Experiment:
     use_store()
     with FileLock(STORE / "lock"):  # Stages that start together would each create the database.
         experiment = mlflow.set_experiment(f"facialscd-{profile}")
+        if _KIND not in experiment.tags:  # Or the UI opens its pages for language models.
+            mlflow.set_experiment_tag(_KIND, "custom_model_development")
         store, files = mlflow.get_tracking_uri(), Path(experiment.artifact_location)
         if store.startswith("sqlite:///") and files.is_relative_to(STORE.resolve()):
             # MLflow makes the path absolute, which loses every model when the checkout moves.
