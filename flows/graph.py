@@ -76,8 +76,9 @@ def read_stages(targets: Sequence[str]) -> list[Stage]:
 def reproduce(stage: str, variables: Mapping[str, str] = {}) -> bool:
     """Bring one stage up to date in this checkout. Returns whether it had to run."""
     status, lines = _dvc(["repro", "--single-item", stage], variables)
-    if status:
-        said = [line for line in lines if line.lower().startswith("error: ")]
+    said = [line for line in lines if line.lower().startswith("error: ")]
+    # DVC exits with 0 although a full disk has kept an output out of its cache.
+    if status or any("failed to transfer" in line for line in said):
         passing = any(line.endswith(f"exited with {os.EX_TEMPFAIL}") for line in said)
         raise (ConnectionError if passing else StageError)(
             f"The stage {stage} failed. {said[0] if said else 'Its log says why.'}"
