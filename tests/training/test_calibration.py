@@ -37,3 +37,14 @@ def test_no_sample_can_make_heads_all_one_size():
 def test_two_people_hardly_move_the_defaults():
     assert abs(fit(list(simulate(0, 2)), Calibration()).log_width_offset) < 0.006
     assert fit([], Calibration()) == Calibration()
+
+
+def test_a_perspective_output_that_reads_close_faces_too_far_is_put_right():
+    rng = np.random.default_rng(0)
+    residuals = [
+        Residual(str(person), cm, 0, 0, 0, 0.01, -0.2 * 100 / cm + rng.normal(0, 0.1), 0.1)
+        for person, cm in enumerate(rng.uniform(20, 200, 3000))
+    ]
+    fitted = fit(residuals, Calibration())
+    assert fitted.inverse_range_gain == pytest.approx(1 / 0.8, rel=0.02)
+    assert fitted.inverse_range_sd_scale == pytest.approx(1 / 0.8, rel=0.1)

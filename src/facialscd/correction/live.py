@@ -141,7 +141,13 @@ class LiveCorrection:
         if due and witness(picture, camera, track.head.view, self._bundle) < 0.1:
             return None
         if track.learning:
-            seen = max(reading.inverse_range_per_m, 0.1) / 100 * track.source_cm / track.range_scale
+            gain = self._bundle.card.calibration.inverse_range_gain
+            seen = (
+                max(gain * reading.inverse_range_per_m, 0.1)
+                / 100
+                * track.source_cm
+                / track.range_scale
+            )
             rate = 1 / min(track.frames + 1, _MEMORY_FRAMES)
             track.range_scale = 1 / ((1 - rate) / track.range_scale + rate * seen)
         return track

@@ -101,7 +101,7 @@ def _measurement(
         head_size_sd=calibration.head_size_sd,
         image_sd=calibration.image_sd_scale * reading.width_sd,
         transfer_sd=calibration.transfer_sd,
-        inverse_range_per_m=reading.inverse_range_per_m,
+        inverse_range_per_m=calibration.inverse_range_gain * reading.inverse_range_per_m,
         inverse_range_sd_per_m=math.hypot(
             calibration.inverse_range_sd_scale * reading.inverse_range_sd_per_m,
             calibration.inverse_range_transfer_per_m,

@@ -25,6 +25,8 @@ class Calibration:
     """Multiplies the error that the network expects of this picture."""
     transfer_sd: float = 0.03
     """The stated allowance for the step from the calibration pictures to photographs."""
+    inverse_range_gain: float = 1.0
+    """Multiplies the perspective output, which leans towards the usual distances of training."""
     inverse_range_sd_scale: float = 1.0
     """Multiplies the error that the network expects of its perspective output."""
     inverse_range_transfer_per_m: float = 0.2

@@ -108,14 +108,19 @@ def fit(residuals: Sequence[Residual], prior: Calibration) -> Calibration:
     needed = np.sqrt(np.maximum((errors / Z_95) ** 2 - (scale * image_sd) ** 2, 0))
     head_size_sd = tempered(_quantile_95(needed), prior.head_size_sd)
 
-    surprise = column("inverse_range_error_per_m") / column("inverse_range_sd_per_m")
-    close = column("range_cm") < _CLOSE_CM
+    # Perspective says something only of close faces, so those are the ones to be unbiased for.
+    close, true_per_m = column("range_cm") < _CLOSE_CM, 100 / column("range_cm")
+    said_per_m = true_per_m + column("inverse_range_error_per_m")
+    shortfalls = np.r_[true_per_m[close] / said_per_m[close].clip(0.1), 1.0]
+    gain = float(np.median(shortfalls) ** (close.sum() / (close.sum() + _PRIOR_PEOPLE)))
+    surprise = (gain * said_per_m - true_per_m) / column("inverse_range_sd_per_m")
     groups = [surprise, *(surprise[side] for side in (close, ~close) if side.sum() >= 40)]
     return dataclasses.replace(
         prior,
         log_width_offset=round(offset, 5),
         head_size_sd=round(max(head_size_sd, LEAST_HEAD_SIZE_SD), 5),
         image_sd_scale=round(scale, 4),
+        inverse_range_gain=round(gain, 4),
         inverse_range_sd_scale=round(
             tempered(max(map(_scale_to_cover, groups)), prior.inverse_range_sd_scale), 4
         ),
