@@ -20,7 +20,7 @@ from facialscd.training.crop_settings import CropTrainingSettings
 from facialscd.training.paper_settings import (
     AblationSettings,
     ExplainSettings,
-    PaperFitSettings,
+    PaperFinetuneSettings,
     PaperNetworkSettings,
     PaperPretrainSettings,
     PaperTuneSettings,
@@ -51,7 +51,7 @@ class Settings(Section):
     render_paper: ProtocolSettings
     tune_paper: PaperTuneSettings
     pretrain_paper: PaperPretrainSettings
-    finetune_paper: PaperFitSettings
+    finetune_paper: PaperFinetuneSettings
     ablation: AblationSettings
     explain: ExplainSettings
 

@@ -74,8 +74,10 @@ class PaperWork:
     ) -> paper_weights.Weights:
         """Fine-tune the pretrained network of this focal length."""
         start = paper_weights.load(self.profile.models / "paper-pretrained", focal_35mm)
-        epochs = self.profile.settings.finetune_paper.epochs
-        return self.trainer.fit(start, train, validation, self.tuned(), epochs, on_epoch)
+        settings, tuned = self.profile.settings.finetune_paper, self.tuned()
+        rate = tuned.learning_rate * settings.rate_share
+        hyper = tuned.model_copy(update={"learning_rate": rate})
+        return self.trainer.fit(start, train, validation, hyper, settings.epochs, on_epoch)
 
 
 def reporting(name: str) -> OnEpoch:

@@ -61,6 +61,11 @@ class PaperPretrainSettings(PaperFitSettings):
     """One pretraining on all the focal lengths, instead of one for each."""
 
 
+class PaperFinetuneSettings(PaperFitSettings):
+    rate_share: PositiveFloat = 0.2
+    """Of the tuned learning rate. At the whole of it, the first steps can undo the pretraining."""
+
+
 class AblationSettings(Section):
     percents: tuple[PositiveInt, ...] = Field((25, 50, 75, 100), min_length=2)
 
