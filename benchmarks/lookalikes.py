@@ -1,9 +1,9 @@
-"""The evidence that things which are no face collect, from which a face's thresholds are set.
+"""The evidence that things which are no face collect, to check a face's thresholds against.
 
     python benchmarks/lookalikes.py FOLDER
 
-FOLDER holds pictures with no human face. `inference/evidence.py` accepts a candidate only above
-the highest figure that the same round of searching prints here.
+FOLDER holds pictures with no human face. A figure above its round's threshold in
+`inference/evidence.py` is a lookalike that gets a distance.
 """
 
 import argparse
