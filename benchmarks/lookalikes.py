@@ -2,7 +2,7 @@
 
     python benchmarks/lookalikes.py FOLDER
 
-FOLDER holds pictures with no human face. A figure above its round's threshold in
+FOLDER holds pictures with no human face. A figure above the threshold in
 `inference/evidence.py` is a lookalike that gets a distance.
 """
 

@@ -16,8 +16,8 @@ from facialscd.inference.crop_reading import read_views
 from facialscd.inference.framing import Framing
 from facialscd.photo.picture import Picture
 
-_HOPELESS, _ENOUGH, _ENOUGH_IF_WIDER, _SURE = -2.0, 4.0, 5.0, 8.5
-"""Log odds. A wider search meets more lookalikes, so it must bring more."""
+_HOPELESS, _ENOUGH, _SURE = -2.0, 5.0, 8.5
+"""Log odds. Enough is about one more than any object gets in `benchmarks/lookalikes.py`."""
 _OBJECTION = 4.0
 _SMALLEST_PX, _MESH_YAW_DEG = 16, 45
 _WITNESS_ZOOM, _NEUTRAL_WITNESS = 2.0, 0.35
@@ -29,11 +29,11 @@ def hopeless(framing: Framing) -> bool:
 
 
 def weigh(
-    picture: Picture, framings: Sequence[Framing], bundle: Bundle, wider_search: bool
+    picture: Picture, framings: Sequence[Framing], bundle: Bundle
 ) -> list[tuple[float, Framing]]:
     """The candidates that are faces, each with its log odds."""
     weighed = [(face_odds(picture, one, bundle), one) for one in framings]
-    return [pair for pair in weighed if pair[0] > (_ENOUGH_IF_WIDER if wider_search else _ENOUGH)]
+    return [pair for pair in weighed if pair[0] > _ENOUGH]
 
 
 def distinct(weighed: Sequence[tuple[float, Framing]]) -> list[Framing]:

@@ -33,15 +33,15 @@ def find_faces(
     if there is still none.
     """
 
-    def faces_of(round_: list[Search], wider: bool) -> list[tuple[float, Framing]]:
+    def faces_of(round_: list[Search]) -> list[tuple[float, Framing]]:
         found = [one for search in round_ for one in detect(picture, bundle, search)]
         framings = frame_faces(picture, camera, found, bundle, evidence.hopeless)
-        return evidence.weigh(picture, framings, bundle, wider)
+        return evidence.weigh(picture, framings, bundle)
 
     usual, sideways, finer = searches(picture.size_px)
-    weighed = faces_of(usual, wider=False)
+    weighed = faces_of(usual)
     if thorough and not any(one.detection.score > _PLAINLY_UPRIGHT for _, one in weighed):
-        weighed = weighed + faces_of(sideways, wider=True) or faces_of(finer, wider=True)
+        weighed = weighed + faces_of(sideways) or faces_of(finer)
     # The smallest goes first, so that one finer decode serves them all.
     framings = sorted(evidence.distinct(weighed), key=lambda one: one.width_px)
     faces = _measure_framed(picture, framings, camera is not None, bundle)

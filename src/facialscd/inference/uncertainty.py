@@ -29,8 +29,12 @@ class Calibration:
     """Multiplies the perspective output, which leans towards the usual distances of training."""
     inverse_range_sd_scale: float = 1.0
     """Multiplies the error that the network expects of its perspective output."""
-    inverse_range_transfer_per_m: float = 0.2
-    """The same allowance for the perspective output, as a standard deviation in 1/m."""
+    inverse_range_transfer_per_m: float = 0.5
+    """The same allowance for the perspective output, as a standard deviation in 1/m.
+
+    A face's outline lies about 0.1 m behind its eyes, so one that is 5% wider than the renders
+    would have it looks 0.5/m further away. The two sources of heads differ by that much.
+    """
     mesh_weight: float = 0.5
     """The face mesh's share of the log distance for a large, clear, frontal face."""
 
