@@ -18,13 +18,13 @@ from flows import services
 def _run(overrides: list[tuple[str, Any]], **parameters: Any) -> None:
     from flows.pipeline import pipeline
 
-    _exit(pipeline(overrides=dict(overrides), **parameters, return_state=True))
+    _run_and_exit(pipeline, overrides=dict(overrides), **parameters)
 
 
 def _estimate(**parameters: Any) -> None:
     from flows.estimation import estimate_folder
 
-    _exit(estimate_folder(**parameters, return_state=True))
+    _run_and_exit(estimate_folder, **parameters)
 
 
 def _deploy(overrides: list[tuple[str, Any]], **parameters: Any) -> None:
@@ -49,8 +49,10 @@ def _need_server() -> None:
         raise InputError("Set PREFECT_API_URL to a server, such as http://127.0.0.1:4200/api.")
 
 
-def _exit(state: Any) -> None:
-    sys.exit(0 if state.is_completed() else 1)
+def _run_and_exit(flow: Any, **parameters: Any) -> None:
+    # Prefect's temporary server logs a traceback if it is stopped in the middle of a write.
+    os.environ.setdefault("PREFECT_SERVER_LOGGING_LEVEL", "CRITICAL")
+    sys.exit(0 if flow(**parameters, return_state=True).is_completed() else 1)
 
 
 def override(text: str) -> tuple[str, Any]:
