@@ -19,7 +19,7 @@ _SKULL_RADII_CM = np.array([8.2, 10.5, 10.2])
 _SKULL_POINTS = 120
 _JAW_AXIS_CM = 7.0
 """The jaw is taken to face away from an upright line this far behind the eyes, mostly sideways."""
-_STEP_CM, _STEEP = 0.5, (2.0, 3.5)
+_STEP_CM, _STEEP = 0.5, (2.5, 4.0)
 """A depth that rises this steeply between two points is an edge, and not one surface."""
 _NEAREST_SHARE = 0.4
 """No point is taken to be nearer than this share of the range."""
@@ -56,7 +56,7 @@ def moves(head: Head, source_cm: float, target_cm: float) -> Moves:
     jaw_facing = facing(face[landmarks.JAW], ((jaw - (0, 0, _JAW_AXIS_CM)) * (1, 0, 0.25)) @ axes)
     skull_facing = facing(skull, _SKULL / _SKULL_RADII_CM @ axes)
     weights, outline = np.ones(len(points)), np.zeros(len(points))
-    weights[landmarks.JAW] = outline[landmarks.JAW] = np.interp(jaw_facing, (-0.45, -0.15), (0, 1))
+    weights[landmarks.JAW] = outline[landmarks.JAW] = np.interp(jaw_facing, (-0.6, -0.2), (0, 1))
     weights[landmarks.COUNT :] = np.interp(skull_facing, (0.05, 0.35), (0, 0.03))
     outline[landmarks.COUNT :] = np.interp(skull_facing, (0.05, 0.3, 0.6), (0, 2, 0))
     before, after = (

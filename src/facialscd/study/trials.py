@@ -69,7 +69,7 @@ def _corrections(label: Label, methods: Sequence[Method], bundle: Bundle) -> lis
         wanted_cm = shape_cm[:, :2] / (1 + shape_cm[:, 2:] / target_cm)
         for method in methods:
             try:
-                warp = method.warp(head, source_of(score.face), target_cm, size_px, cells=48)
+                warp = method.warp(head, source_of(score.face), target_cm, size_px)
                 moved_px, refused = warp.carry(seen_px), False
             except InputError:
                 moved_px, refused = seen_px, True
