@@ -11,6 +11,9 @@ from facialscd.inference.measure import find_faces, measure
 from facialscd.inference.uncertainty import perspective_interval_cm
 from facialscd.photo.focal import find_camera
 from facialscd.photo.picture import Picture
+from facialscd.synthesis.people import seeded
+from facialscd.synthesis.photographs import render_photographs
+from facialscd.synthesis.settings import RenderSettings, SetSize
 
 
 @pytest.fixture(scope="module")
@@ -62,6 +65,23 @@ def test_a_face_of_25_pixels_in_a_large_frame_is_found(sample):
     frame.paste(head_of(sample, 25), (2500, 700))
     (face,) = faces_in(frame)
     assert face.eye_px == pytest.approx((2530, 727.5), abs=4)
+
+
+def test_a_small_face_upside_down_is_found(sample):
+    frame = Image.new("RGB", (2400, 1600), (120, 130, 140))
+    frame.paste(head_of(sample, 30).rotate(180), (1500, 700))
+    (face,) = faces_in(frame)
+    assert abs(face.roll_deg) == pytest.approx(180, abs=10)
+
+
+def test_a_jaw_and_neck_do_not_pass_for_a_larger_face_upside_down(population, renderer, tmp_path):
+    """This profile gets a weak score, so the search goes on to the other orientations."""
+    name, size = "makehuman-00099", SetSize(people=1, views=3)
+    settings = RenderSettings(crops=size, photos=size, standin=size, unseen=size)
+    person, rng = population.person(name), seeded(f"photos {name}")
+    *_, label = render_photographs(population, renderer, person, 3, rng, settings, tmp_path)
+    (face,) = facialscd.estimate(tmp_path / label["path"]).faces
+    assert face.interval_cm[0] < label["distance_cm"] < face.interval_cm[1]
 
 
 def test_a_face_that_fills_the_frame_is_found(sample):

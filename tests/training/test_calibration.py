@@ -20,6 +20,7 @@ def test_the_parts_of_the_error_are_recovered_and_cover_strangers():
     assert fitted.log_width_offset == pytest.approx(-0.02, abs=0.004)
     assert fitted.head_size_sd == pytest.approx(0.04, rel=0.1)
     assert fitted.image_sd_scale == pytest.approx(2, rel=0.1)
+    assert fitted.usual_width_sd == pytest.approx((0.004 + 0.015) / 2, rel=0.05)
     assert fitted.inverse_range_sd_scale == pytest.approx(1.5, rel=0.1)
     assert fitted.transfer_sd == Calibration().transfer_sd
     covered = [

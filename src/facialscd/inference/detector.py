@@ -32,6 +32,7 @@ _CERTAIN = 0.95
 _SIZE_MERIT = 0.25
 _BATCH = 32
 _WINDOWS_ACROSS = 50
+_TURNS_DEG = (90, -90, 180)
 _BOX_PER_PUPIL_SPACING = 2.9
 _EYE_LEVEL = 0.4
 """How far down its box a face has its eyes."""
@@ -111,8 +112,12 @@ def searches(size_px: tuple[int, int]) -> list[list[Search]]:
     turned = max(long_side / 30, 2 * _WINDOW_PX)
     return [
         [Search(usual)],
-        [Search(turned, roll_deg=roll_deg) for roll_deg in (90, -90, 180)],
-        [Search(usual, sieve=_LENIENT), Search(finest, usual)],
+        [Search(turned, roll_deg=roll_deg) for roll_deg in _TURNS_DEG],
+        [
+            Search(usual, sieve=_LENIENT),
+            Search(finest, usual),
+            *(Search(usual, turned, roll_deg) for roll_deg in _TURNS_DEG),
+        ],
     ]
 
 

@@ -19,6 +19,8 @@ from facialscd.photo.picture import Picture
 _HOPELESS, _ENOUGH, _SURE = -2.0, 5.0, 8.5
 """Log odds. Enough is about one more than any object gets in `benchmarks/lookalikes.py`."""
 _OBJECTION = 4.0
+_UNUSUAL_SD = 1.7
+"""Of the usual expected error. One rendered face in a hundred has more."""
 _SMALLEST_PX, _MESH_YAW_DEG = 16, 45
 _WITNESS_ZOOM, _NEUTRAL_WITNESS = 2.0, 0.35
 
@@ -60,12 +62,12 @@ def witness(picture: Picture, camera: Camera, view: View, bundle: Bundle) -> flo
 
 def face_odds(picture: Picture, framing: Framing, bundle: Bundle) -> float:
     """Log odds that this is a face. If in doubt, the networks that know real faces are asked."""
-    detector_odds = _log_odds(min(framing.detection.score, 0.995))
-    if (odds := detector_odds + _log_odds(framing.face_probability)) > _SURE or odds < 0:
+    first_odds = _log_odds(min(framing.detection.score, 0.995)) - _strangeness(framing, bundle)
+    if (odds := first_odds + _log_odds(framing.face_probability)) > _SURE or odds < 0:
         return odds
     camera, view = framing.camera, framing.view
     (again,) = read_views(picture, [(camera, view)], bundle, mirror=True, quality=ROUGH)
-    odds = detector_odds + _log_odds(min(framing.face_probability, again.face_probability))
+    odds = first_odds + _log_odds(min(framing.face_probability, again.face_probability))
     odds += 2 * (_log_odds(witness(picture, camera, view, bundle)) - _log_odds(_NEUTRAL_WITNESS))
     if framing.face_px < _SMALLEST_PX:
         odds -= _OBJECTION
@@ -76,6 +78,12 @@ def face_odds(picture: Picture, framing: Framing, bundle: Bundle) -> float:
         if mesh.read_mesh(pixels, bundle).presence < 0.5:
             odds -= _OBJECTION
     return odds
+
+
+def _strangeness(framing: Framing, bundle: Bundle) -> float:
+    """The network may call an ornament or an upside-down face a face, but doubts its size."""
+    excess = framing.width_sd / (_UNUSUAL_SD * bundle.card.calibration.usual_width_sd)
+    return 2 * _OBJECTION * math.log2(max(excess, 1))
 
 
 def _log_odds(probability: float) -> float:

@@ -31,6 +31,8 @@ class Framing:
     view: View
     face_probability: float = 0.5
     """By the crop network's last look."""
+    width_sd: float = 1.0
+    """The error that it expected of that look."""
 
     @property
     def eye_px(self) -> np.ndarray:
@@ -74,6 +76,7 @@ def frame_faces(
                 framings.pop(index),
                 view=reading.better_view(),
                 face_probability=reading.face_probability,
+                width_sd=reading.width_sd,
             )
             if hopeless(framing):
                 continue

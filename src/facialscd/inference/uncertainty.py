@@ -23,6 +23,8 @@ class Calibration:
     """The part of a head's size that no picture shows."""
     image_sd_scale: float = 1.0
     """Multiplies the error that the network expects of this picture."""
+    usual_width_sd: float = 1.0
+    """The median of that expectation, before it is multiplied. By default nothing is unusual."""
     transfer_sd: float = 0.03
     """The stated allowance for the step from the calibration pictures to photographs."""
     inverse_range_gain: float = 1.0

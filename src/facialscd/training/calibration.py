@@ -120,6 +120,7 @@ def fit(residuals: Sequence[Residual], prior: Calibration) -> Calibration:
         log_width_offset=round(offset, 5),
         head_size_sd=round(max(head_size_sd, LEAST_HEAD_SIZE_SD), 5),
         image_sd_scale=round(scale, 4),
+        usual_width_sd=round(float(np.median(image_sd)), 5),
         inverse_range_gain=round(gain, 4),
         inverse_range_sd_scale=round(
             tempered(max(map(_scale_to_cover, groups)), prior.inverse_range_sd_scale), 4
