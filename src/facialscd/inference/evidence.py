@@ -21,7 +21,7 @@ _HOPELESS, _ENOUGH, _SURE = -2.0, 5.0, 8.5
 _OBJECTION = 4.0
 _UNUSUAL_SD = 1.7
 """Of the usual expected error. One rendered face in a hundred has more."""
-_SMALLEST_PX, _MESH_YAW_DEG = 16, 45
+_SMALLEST_PX, _MESH_YAW_DEG, _UPRIGHT_DEG = 16, 45, 45
 _WITNESS_ZOOM, _NEUTRAL_WITNESS = 2.0, 0.35
 
 
@@ -36,6 +36,11 @@ def weigh(
     """The candidates that are faces, each with its log odds."""
     weighed = [(face_odds(picture, one, bundle), one) for one in framings]
     return [pair for pair in weighed if pair[0] > _ENOUGH]
+
+
+def plainly_upright(face: Framing, bundle: Bundle) -> bool:
+    """Whether this face shows that the photograph is the right way up."""
+    return abs(face.roll_deg) < _UPRIGHT_DEG and not _strangeness(face, bundle)
 
 
 def distinct(weighed: Sequence[tuple[float, Framing]]) -> list[Framing]:

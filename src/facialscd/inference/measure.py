@@ -18,8 +18,6 @@ from facialscd.inference.framing import Framing, frame_faces
 from facialscd.inference.measurement import Measurement
 from facialscd.photo.picture import Picture
 
-_PLAINLY_UPRIGHT = 0.97
-"""A detector's score that a face lying on its side or upside down seldom gets."""
 _MESH_SHARE_OF_SPACING = 0.85
 """The mesh finds the irises at twice the resolution. Set on rendered validation people."""
 
@@ -40,7 +38,7 @@ def find_faces(
 
     usual, sideways, finer = searches(picture.size_px)
     weighed = faces_of(usual)
-    if thorough and not any(one.detection.score > _PLAINLY_UPRIGHT for _, one in weighed):
+    if thorough and not any(evidence.plainly_upright(one, bundle) for _, one in weighed):
         weighed = weighed + faces_of(sideways) or faces_of(finer)
     # The smallest goes first, so that one finer decode serves them all.
     framings = sorted(evidence.distinct(weighed), key=lambda one: one.width_px)
