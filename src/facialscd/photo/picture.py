@@ -25,6 +25,8 @@ SUFFIXES = frozenset(
      ".webp", ".bmp"]
 )  # fmt: skip
 _BACKDROP = (128, 128, 128)
+_JPEG_BLOCK_BYTES = 4 << 20
+"""After each block the decoder waits for the interpreter's lock, so they are few."""
 _TO_UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -127,6 +129,7 @@ class Picture:
             step = 2 ** min(3, math.floor(-math.log2(max(min_scale, 1e-3))))
             drafted = image.draft(None, (max(1, width // step), max(1, image.height // step)))
             scale = drafted[1][2] / width if drafted else 1.0
+            image.decodermaxblock = _JPEG_BLOCK_BYTES  # type: ignore[attr-defined]
         stated_px = image.size
         image.load()
         if image.size != stated_px:
