@@ -19,7 +19,7 @@ from facialscd.photo.hints import CameraHints
 from facialscd.photo.picture import Picture
 
 SIZE_PX = (3000, 2000)
-CAMERA = Camera.centred(3000, SIZE_PX)
+CAMERA = Camera(3000, 1500, 1000, lens=(0.0,))
 FRAME = Picture.from_array(np.zeros(SIZE_PX[::-1], np.uint8))
 EYE_CM = np.array([30.0, -10, 100])
 
@@ -73,6 +73,16 @@ def test_distance_is_axial_and_distortion_follows_the_range():
     assert face.distortion == pytest.approx(12.6572 / (face.range_cm + 12.6572))
     assert width(face) == pytest.approx(2 * 1.96 * math.sqrt(0.0022), rel=1e-3)
     assert face.warnings == ()
+
+
+@pytest.mark.parametrize("eye_cm", [(0, 0, 100), (15, 5, 100), (30, -10, 100)])
+def test_an_unknown_lens_adds_what_an_ordinary_one_does_to_the_size_there(eye_cm):
+    known = measured(np.array(eye_cm, float))
+    unknown = replace(known, camera=replace(CAMERA, lens=()))
+    added_sd = math.sqrt(width(describe(unknown)) ** 2 - width(describe(known)) ** 2) / (2 * 1.96)
+    corner, *others = replace(CAMERA, lens=(-0.11,)).project(eye_cm + 0.01 * np.eye(3, k=-1))
+    side_px = math.sqrt(np.linalg.det(np.array(others) - corner))
+    assert added_sd == pytest.approx(math.log(0.3 / side_px), rel=0.15, abs=1e-5)
 
 
 def test_close_focus_adds_one_focal_length_and_widens_the_interval():

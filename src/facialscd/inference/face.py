@@ -22,6 +22,8 @@ STEEP_YAW_DEG, STEEP_PITCH_DEG = 60, 35
 _CONTRADICTION_SDS = 2.6
 _CLOSE_FOCUS_SD = 0.5
 """As a share of the simple lens's term, since lenses that focus internally differ."""
+_UNKNOWN_K1_SD = 0.11
+"""Lensfun's 20-30 mm lenses have a k1 of 0.155 rms. Half are taken to be corrected in camera."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ def describe_face(
         else:
             middle_cm = float(face.eye_cm[2]) * size.factor + evidence.close_focus_cm
             photo_sd = math.hypot(photo_sd, _CLOSE_FOCUS_SD * evidence.close_focus_cm / middle_cm)
-        photo_sd = math.hypot(photo_sd, evidence.focal_log_sd)
+        photo_sd = math.hypot(photo_sd, evidence.focal_log_sd, _unknown_lens_sd(face))
         reach = math.exp(Z_95 * math.hypot(head_size_sd, photo_sd))
         least, most = evidence.focal_bounds
         distances = [middle_cm, middle_cm * least / reach, middle_cm * most * reach]
@@ -99,6 +101,11 @@ def describe_face(
         landmarks_px=face.landmarks_px,
         measurement=face,
     )
+
+
+def _unknown_lens_sd(face: Measurement) -> float:
+    """Barrel distortion changes a face's size by about 2 k1 times its squared angle off axis."""
+    return 0.0 if face.camera.lens else 2 * _UNKNOWN_K1_SD * (1 - float(face.view.forward[2]) ** 2)
 
 
 def _open_ended(window: tuple[float, float]) -> Interval:

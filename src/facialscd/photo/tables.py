@@ -91,8 +91,8 @@ def _path(row: Row) -> Path:
 def _camera(row: Row) -> CameraHints:
     """With both focal lengths given, the one in pixels is the finer and is used."""
     focal_px = row.number("focal_px")
-    lens = [row.number(column) or 0.0 for column in _LENS_COLUMNS]
-    while lens and not lens[-1]:
+    lens = [row.number(column) for column in _LENS_COLUMNS]
+    while lens and lens[-1] is None:
         lens.pop()
     try:
         return CameraHints(
@@ -100,7 +100,7 @@ def _camera(row: Row) -> CameraHints:
             focal_35mm=row.number("focal_35mm") if focal_px is None else None,
             cx_px=row.number("cx_px"),
             cy_px=row.number("cy_px"),
-            lens=tuple(lens),
+            lens=tuple(term or 0.0 for term in lens),
             origin="table",
         )
     except InputError as error:
