@@ -33,7 +33,13 @@ _FAILURES: dict[int | str, dict[str, Any]] = {
 def create_app(bundle: Bundle) -> FastAPI:
     """The page at `/`, the API under `/api`, and its description at `/openapi.json`."""
     # FastAPI's own documentation pages would load their scripts from the internet.
-    app = FastAPI(title="facialscd", version=version("facialscd"), docs_url=None, redoc_url=None)
+    app = FastAPI(
+        title="facialscd",
+        version=version("facialscd"),
+        docs_url=None,
+        redoc_url=None,
+        telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
+    )
     app.add_middleware(Guard)
     pool = ThreadPoolExecutor(worker_count())  # Waiting uploads stay out of memory.
 
