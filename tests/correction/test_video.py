@@ -10,12 +10,13 @@ from facialscd.errors import InputError, OutputError
 STAMPS_MS = [0, 40, 80, 150, 190, 300, 340, 380]
 
 
-def write_clip(path, frames):
+def write_clip(path, frames, pixel_aspect=Fraction(1)):
     with av.open(str(path), "w") as clip:
         clip.metadata["location"] = "+48.8577+002.2950/"
         video, sound = clip.add_stream("libx264", 25), clip.add_stream("aac", 8000, layout="mono")
-        video.height, video.width = frames[0].shape[:2]
+        video.codec_context.height, video.codec_context.width = frames[0].shape[:2]
         video.codec_context.time_base = Fraction(1, 1000)
+        video.codec_context.sample_aspect_ratio = pixel_aspect
         for pixels, stamp_ms in zip(frames, STAMPS_MS, strict=True):
             frame = av.VideoFrame.from_ndarray(pixels)
             frame.pts, frame.time_base = stamp_ms, Fraction(1, 1000)
@@ -54,6 +55,13 @@ def test_a_video_keeps_its_sound_timing_and_colours(portrait, tmp_path):
     assert new_frames[0][:, :60].mean((0, 1)) == pytest.approx(
         frames[0][:, :60].mean((0, 1)), abs=2
     )
+
+
+def test_a_video_keeps_the_shape_of_its_pixels(portrait, tmp_path):
+    source = write_clip(tmp_path / "in.mp4", [portrait(30)[0]] * 8, Fraction(12, 11))
+    facialscd.correct_video(source, 160, tmp_path / "out.mp4", from_cm=30)
+    with av.open(str(tmp_path / "out.mp4")) as clip:
+        assert clip.streams.video[0].sample_aspect_ratio == Fraction(12, 11)
 
 
 def test_a_video_with_no_face_or_a_bad_name_writes_nothing(tmp_path):

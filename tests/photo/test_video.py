@@ -45,3 +45,11 @@ def test_a_playlist_is_not_followed(clip):
     playlist.write_text(f"ffconcat version 1.0\nfile {clip.name}\n")
     with pytest.raises(PhotoError, match="unknown kind"):
         list(read_frames(playlist, Stretch()))
+
+
+def test_tags_that_are_not_utf8_do_no_harm(clip):
+    data = clip.read_bytes()
+    assert b"Lavf" in data
+    latin = clip.with_name("latin.mp4")
+    latin.write_bytes(data.replace(b"Lavf", "Tür ".encode("latin-1")))
+    assert len(list(read_frames(latin, Stretch()))) == 3

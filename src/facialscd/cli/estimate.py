@@ -76,7 +76,7 @@ def run(args: argparse.Namespace) -> int:
         elif style == "csv":
             write_csv(estimates, stream)
         else:
-            name_width = min(60, max(len(str(path)) for path in files)) + 12 * has_video
+            name_width = min(80, max(len(str(path)) for path in files)) + 12 * has_video
             write_table(estimates, stream, name_width)
         if report:
             from facialscd.casework.report import render_report

@@ -37,7 +37,7 @@ def correct_frames(
         # Nothing else of the file's metadata is copied, and so neither is its position.
         sink.metadata["comment"] = describe(live.method.name, None, live.target_cm)
         video = source.streams.video[0]
-        video.thread_type = "AUTO"
+        video.codec_context.thread_type = "AUTO"
         pictures = sink.add_stream("libx264", video.guessed_rate or 25, _ENCODING)
         sounds = {stream.index: _copy_of(stream, sink) for stream in source.streams.audio}
         # The face is followed here, in order, while other threads move the pixels.
@@ -86,15 +86,16 @@ def _steps(
 
 
 def _describe_stream(pictures: Any, video: Any, frame: Any, size_px: tuple[int, int]) -> None:
-    pictures.width, pictures.height = size_px
-    pictures.pix_fmt = "yuv444p" if any(side % 2 for side in size_px) else "yuv420p"
-    pictures.time_base = pictures.codec_context.time_base = video.time_base
-    pictures.thread_type = "FRAME"
+    codec = pictures.codec_context
+    codec.width, codec.height = size_px
+    codec.pix_fmt = "yuv444p" if any(side % 2 for side in size_px) else "yuv420p"
+    pictures.time_base = codec.time_base = video.time_base
+    codec.thread_type = "FRAME"
     if aspect := video.sample_aspect_ratio:
-        pictures.sample_aspect_ratio = 1 / aspect if frame.rotation % 180 else aspect
+        codec.sample_aspect_ratio = 1 / aspect if frame.rotation % 180 else aspect
     if not frame.format.is_rgb:
         for tag in _COLOUR_TAGS:
-            setattr(pictures.codec_context, tag, getattr(frame, tag))
+            setattr(codec, tag, getattr(frame, tag))
 
 
 def _finished(

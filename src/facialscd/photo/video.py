@@ -55,11 +55,11 @@ def opened(path: Path) -> Iterator[Any]:
     try:
         with (
             open_input(path) as file,
-            av.open(file, "r", container_options=options, metadata_errors="replace") as container,
+            av.open(file, "r", container_options=options) as container,
         ):
             if not container.streams.video or container.streams.video[0].codec_context is None:
                 raise PhotoError("The file holds no video that can be decoded.")
-            limit = {"max_pixels": str(MAX_MEGAPIXELS * 10**6)}
+            limit: dict[str, Any] = {"max_pixels": str(MAX_MEGAPIXELS * 10**6)}
             container.streams.video[0].codec_context.options = limit
             yield container
     except (av.FFmpegError, OSError) as error:
