@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
@@ -7,6 +9,8 @@ from facialscd.geometry.camera import Camera
 from facialscd.inference.bundle import Bundle
 from facialscd.inference.detector import Detection
 from facialscd.inference.detector_boxes import suppress
+from facialscd.inference.evidence import weigh
+from facialscd.inference.framing import frame_faces
 from facialscd.inference.measure import find_faces, measure
 from facialscd.inference.uncertainty import perspective_interval_cm
 from facialscd.photo.focal import find_camera
@@ -74,14 +78,26 @@ def test_a_small_face_upside_down_is_found(sample):
     assert abs(face.roll_deg) == pytest.approx(180, abs=10)
 
 
-def test_a_jaw_and_neck_do_not_pass_for_a_larger_face_upside_down(population, renderer, tmp_path):
-    """This profile gets a weak score, so the search goes on to the other orientations."""
-    name, size = "makehuman-00099", SetSize(people=1, views=3)
+@pytest.mark.parametrize(
+    ("name", "view", "turn_deg"), [("makehuman-00099", 2, 0), ("makehuman-00281", 1, 180)]
+)
+def test_a_face_is_not_read_the_wrong_way_up(population, renderer, tmp_path, name, view, turn_deg):
+    """The detectors see a face in each of these either way up."""
+    size = SetSize(people=1, views=3)
     settings = RenderSettings(crops=size, photos=size, standin=size, unseen=size)
     person, rng = population.person(name), seeded(f"photos {name}")
-    *_, label = render_photographs(population, renderer, person, 3, rng, settings, tmp_path)
-    (face,) = facialscd.estimate(tmp_path / label["path"]).faces
+    label = list(render_photographs(population, renderer, person, 3, rng, settings, tmp_path))[view]
+    image = Image.open(tmp_path / label["path"]).rotate(turn_deg)
+    (face,) = facialscd.estimate(image, focal_35mm=label["focal_35mm"]).faces
     assert face.interval_cm[0] < label["distance_cm"] < face.interval_cm[1]
+    assert abs(face.roll_deg) == pytest.approx(turn_deg, abs=30)
+
+
+def test_a_candidate_of_very_doubtful_size_is_no_face(sample):
+    picture, bundle = Picture.from_array(sample[0]), Bundle.load()
+    (usual,) = frame_faces(picture, sample[1], [sample[2].detection], bundle)
+    doubtful = replace(usual, width_sd=8 * usual.width_sd)
+    assert [one for _, one in weigh(picture, [usual, doubtful], bundle)] == [usual]
 
 
 def test_a_face_that_fills_the_frame_is_found(sample):
