@@ -12,13 +12,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from facialscd.geometry.normal import Z_95
 from facialscd.inference.age import child_probability
 from facialscd.inference.batch import in_order
 from facialscd.inference.bundle import Bundle, update_card
 from facialscd.inference.inputs import SubjectHints
 from facialscd.inference.scoring import score_labels
 from facialscd.inference.size import size_of
-from facialscd.inference.uncertainty import Z_95
 from facialscd.photo.picture import Picture
 from facialscd.pipeline.crop_model import calibration
 from facialscd.pipeline.crop_model.studio.folder import read_views, studio_face

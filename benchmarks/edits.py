@@ -8,6 +8,9 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 from PIL.ExifTags import IFD, Base
 
+from facialscd.geometry.camera import Camera
+from facialscd.inference.networks.crop import mesh_cells
+
 
 @dataclass(frozen=True)
 class File:
@@ -45,6 +48,23 @@ class File:
             entries = (513, 4, 1, len(block) + 30, 514, 4, 1, len(small))
             block += struct.pack("<H" + "HHII" * 2 + "I", 2, *entries, 0) + small
         return b"Exif\0\0" + bytes(block)
+
+
+def rectified(image, camera):
+    """As a camera writes it whose maker corrects the lens: a pinhole's picture, on its axis.
+
+    It is enlarged just enough to fill the frame. That pinhole camera is returned with it.
+    """
+    nodes_px = [np.linspace(0, side, 33).round().astype(int) for side in image.size]
+    for zoom in np.arange(1, 2, 0.005):
+        ideal = Camera.centred(zoom * camera.focal_px, image.size)
+        sources_px = camera.project(ideal.rays(np.dstack(np.meshgrid(*nodes_px))))
+        if np.abs(sources_px - sources_px.clip(0, image.size)).max() < 1:
+            break
+    if ideal == camera:
+        return image, ideal
+    cells = mesh_cells(*nodes_px, sources_px, np.ones((32, 32), bool))
+    return image.transform(image.size, Image.Transform.MESH, cells, Image.Resampling.BICUBIC), ideal
 
 
 def box_around(size, point_px, shares):
@@ -118,6 +138,14 @@ def fisheye(file, focal_px):
     source = centre + offsets * np.tan(angle.clip(max=1.4)) / angle
     x, y = np.moveaxis(source.astype(int).clip(0, np.subtract(file.image.size, 1)), -1, 0)
     return redrawn(replace(file, image=Image.fromarray(pixels[y, x])))
+
+
+def vignetted(file, point_px):
+    """Lit around the point and black far from it, as by a flash at night."""
+    x, y = np.meshgrid(*map(np.arange, file.image.size))
+    gaps = np.hypot(x - point_px[0], y - point_px[1]) / min(file.image.size)
+    light = (2 - 3 * gaps).clip(0, 1)[..., None]
+    return replace(file, image=Image.fromarray((np.asarray(file.image) * light).astype(np.uint8)))
 
 
 def screenshot(file):

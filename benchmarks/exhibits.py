@@ -2,8 +2,9 @@
 
     python benchmarks/exhibits.py LABELS.csv [--most 60]
 
-Each labelled whole frame is first saved as a camera would, with correct tags. A screenshot and a
-scan have no tags, so they are given the lens's focal length.
+Each labelled whole frame is first saved as a camera would, with correct tags. A tag describes a
+pinhole, so the label's lens distortion is taken out; one row leaves it in. A screenshot and a scan
+have no tags, so they are given the lens's focal length.
 """
 
 import argparse
@@ -59,6 +60,7 @@ def versions(file, eye_px, focal_px):
     bent = (size / 2 + offset * math.atan(angle) / angle) / size
     yield "Fisheye with false tags", edits.fisheye(file, focal_px), bent
     yield "Screenshot", edits.screenshot(file), None
+    yield "Screenshot of a flash picture", edits.screenshot(edits.vignetted(file, eye_px)), None
     yield "Print on a scanned page", edits.scanned(file, 4), None
     box = edits.box_around(size, size / 2, phone_frame(size) / size)
     place = (eye_px - box[:2]) / phone_frame(size)
@@ -83,16 +85,20 @@ def score(label):
         or max(picture.size_px) < 640
     ):
         return []
-    focal_35mm = focal_35mm_from_px(camera.focal_px, picture.size_px)
-    file = edits.File.from_camera(picture.pixels()[0], focal_35mm)
-    original = nearest(facialscd.estimate(file.jpeg()), label.eye_px)
+    image, ideal = edits.rectified(picture.pixels()[0], camera)
+    focal_35mm = focal_35mm_from_px(ideal.focal_px, picture.size_px)
+    file = edits.File.from_camera(image, focal_35mm)
+    eye_px = label.eye_px and tuple(ideal.project(camera.rays(np.array(label.eye_px))))
+    original = nearest(facialscd.estimate(file.jpeg()), eye_px)
     if original is None:
         return []
-    rows, phone_35mm = (
-        [],
-        focal_35mm_from_px(camera.focal_px, phone_frame(np.array(picture.size_px))),
+    rows, phone_35mm = [], focal_35mm_from_px(ideal.focal_px, phone_frame(np.array(image.size)))
+    seen = camera.project(ideal.rays(np.array(original.eye_px))) / picture.size_px
+    bent = edits.File.from_camera(
+        picture.pixels()[0], focal_35mm_from_px(camera.focal_px, picture.size_px)
     )
-    for name, version, place in versions(file, np.array(original.eye_px), camera.focal_px):
+    edited = versions(file, np.array(original.eye_px), ideal.focal_px)
+    for name, version, place in [*edited, ("None, with the lens's distortion left in", bent, seen)]:
         known = {"focal_35mm": round(focal_35mm)} if place is None else {}
         result = facialscd.estimate(version.jpeg(), **known)
         if place is None:

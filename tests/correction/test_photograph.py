@@ -168,3 +168,20 @@ def test_a_field_of_format_1_opens(tmp_path):
     np.savez(path, format_version=3)
     with pytest.raises(InputError, match="newer"):
         read_field(path)
+
+
+def test_nothing_outside_the_marked_photograph_moves_or_is_drawn_in(portrait):
+    pixels, camera, _ = portrait(30)
+    height, width = pixels.shape[:2]
+    inner = np.s_[height // 4 : height * 3 // 4, width // 5 : width * 4 // 5]
+    box_px = inner[1].start, inner[0].start, inner[1].stop, inner[0].stop
+    pages = [np.full_like(pixels, colour) for colour in ((255, 0, 0), (0, 0, 255))]
+    shown = []
+    for page in pages:
+        page[inner] = pixels[inner]
+        moved = facialscd.correct(page, 160, focal_px=camera.focal_px, picture_box_px=box_px)
+        shown.append(np.asarray(moved.image)[inner].astype(int))
+        assert np.abs(shown[-1] - pixels[inner]).mean() > 2
+        page[inner] = shown[-1]
+        assert (page == moved.image).all()
+    assert np.abs(shown[0] - shown[1]).mean() < 2

@@ -9,9 +9,9 @@ import pytest
 
 import facialscd
 from facialscd.geometry.growth import AGE_GROUP_EDGES_YEARS, age_group, face_growth, length_shares
+from facialscd.geometry.normal import Z_95
 from facialscd.inference.inputs import SubjectHints
 from facialscd.inference.size import size_of
-from facialscd.inference.uncertainty import Z_95
 
 RELEASED = "c1ca74d"
 

@@ -160,6 +160,25 @@ def test_a_screenshot_is_read_between_its_text_and_icons():
     assert found.picture_box_px == pytest.approx((0, 827, 1170, 1705), abs=5)
 
 
+@pytest.mark.parametrize("screen_px", [(1280, 2770), (1707, 960), (1280, 1280), (2560, 1440)])
+def test_bars_that_blend_into_a_dark_picture_are_allowed_for(screen_px):
+    dark = edits.vignetted(ORIGINAL, (640, 480)).image
+    screen = Image.new("RGB", screen_px)
+    screen.paste(dark, ((screen_px[0] - 1280) // 2, (screen_px[1] - 960) // 2))
+    found = camera(edits.File(screen), focal_35mm=26)
+    assert found.focal_px * found.focal_bounds[0] <= FOCAL_PX < found.focal_px
+    assert (found.condition, "screenshot" in found.warnings[0]) == ("if not padded", True)
+    assert camera(edits.File(screen), focal_35mm=26, whole_frame=True).focal_bounds == (1, 1)
+
+
+def test_a_file_of_a_screen_s_size_may_be_a_screenshot_but_a_messenger_s_copy_is_not():
+    feed = scene((1170, 2532), seed=3)
+    feed.paste(ORIGINAL.image.resize((1170, 878)), (0, 600))
+    found = camera(edits.File(feed), focal_35mm=26)
+    assert found.focal_px * found.focal_bounds[0] == pytest.approx(FOCAL_PX * 1170 / 1280, rel=0.01)
+    assert camera(edits.File(scene((720, 1600))), focal_35mm=26).focal_bounds == (1, 1)
+
+
 def test_a_plain_backdrop_or_sky_is_no_border():
     studio = Image.new("RGB", (1280, 960), "white")
     ImageDraw.Draw(studio).ellipse((480, 150, 800, 600), "tan")
@@ -240,6 +259,18 @@ def test_an_unproven_frame_keeps_its_near_end_and_opens_its_far_end(portrait):
     assert face.scenarios[0].interval_cm == closed.interval_cm
     assert result.to_record()["camera"]["frame"] == "unproven"
     assert all("photograph of a print" in " ".join(one.assumptions) for one in (result, vouched))
+
+
+def test_a_face_at_the_photograph_s_edge_is_measured_without_what_lies_beyond(portrait):
+    tight = edits.File(portrait.image.crop((360, 515, 1240, 1175)))
+    (bare,) = facialscd.estimate(tight.jpeg(), focal_35mm=56).faces
+    for colour in ("white", "black"):
+        padded = edits.bordered(tight, (0, 110), colour).jpeg()
+        (face,) = facialscd.estimate(padded, focal_35mm=56).faces
+        assert face.distance_cm == pytest.approx(bare.distance_cm, rel=0.015)
+        assert (
+            face.warnings == bare.warnings == ("The face is cut off by the edge of the picture.",)
+        )
 
 
 def test_choosing_a_scenario_makes_it_the_result(portrait):

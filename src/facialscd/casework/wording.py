@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from facialscd.inference.results import Estimate, Face, Interval, Scenario
 from facialscd.photo.focal import CameraEvidence
+from facialscd.photo.routes import AGREEMENT
 
 NO_IDENTITY = "This concerns camera distance and perspective only. It is no opinion on identity."
 _MOST_OPEN_RANGES = 6
@@ -86,7 +87,8 @@ def focal_length(camera: CameraEvidence | None) -> str:
     if camera is None or camera.focal_35mm is None:
         return "unknown"
     least, most = (camera.focal_35mm * bound for bound in camera.focal_bounds)
-    return f"{least:.0f}–{most:.0f} mm" if most > least else f"{camera.focal_35mm:.0f} mm"
+    is_range = most > (1 + AGREEMENT) * least
+    return f"{least:.0f}–{most:.0f} mm" if is_range else f"{camera.focal_35mm:.0f} mm"
 
 
 def source(name: str | None) -> str:

@@ -13,6 +13,7 @@ from facialscd.correction.window import INPUT_PX, Window
 from facialscd.geometry.view import View
 from facialscd.inference.bundle import Bundle
 from facialscd.inference.networks.crop import crop
+from facialscd.photo.frame.borders import Region
 from facialscd.photo.picture import Picture
 
 FILE = "depth.onnx"
@@ -43,6 +44,8 @@ class DepthMap:
         # The view is shifted along the eye plane and not turned, as in the training pictures.
         axes = np.vstack([head.view.rotation[:2], head.view.rays(window.centre_cm / head.width_cm)])
         view = View(axes, head.view.span * window.width_cm / head.width_cm)
+        if head.picture_box_px:
+            picture = picture.showing(Region.of_box(head.picture_box_px).holds)
         pixels = crop(picture, head.camera, view, INPUT_PX).astype(np.float32)
         steps = (1, -1) if mirror else (1,)
         answers = bundle.run(FILE, np.stack([pixels[:, ::step] for step in steps]))["maps"]

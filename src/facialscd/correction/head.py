@@ -9,6 +9,7 @@ import numpy as np
 from facialscd.geometry.camera import Camera
 from facialscd.geometry.view import View
 from facialscd.inference.measurement import Measurement
+from facialscd.photo.hints import Box
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,14 +26,17 @@ class Head:
     """(70,) behind the eye plane."""
     yaw_deg: float
     pitch_deg: float
+    picture_box_px: Box | None = None
+    """The photograph, if it is only part of the file. Nothing outside it is seen or moved."""
 
     @classmethod
     def of(cls, face: Measurement) -> Head:
         """The head that the networks measured."""
         eye_cm = face.view.locate_cm(np.zeros(2), face.width_cm)
-        return cls.at(
+        head = cls.at(
             face.camera, face.view, eye_cm, face.landmarks_cm, face.yaw_deg, face.pitch_deg
         )
+        return replace(head, picture_box_px=face.picture_box_px)
 
     @classmethod
     def at(
@@ -56,6 +60,16 @@ class Head:
         """A head that is larger by this factor, and as much further away."""
         sizes = {name: getattr(self, name) * factor for name in ("width_cm", "seen_cm", "depth_cm")}
         return replace(self, **sizes)
+
+    def in_cut(self, corner_px: np.ndarray, zoom: float = 1.0) -> Head:
+        """The same head in a picture that is cut at this top left corner, and then enlarged."""
+        cx_px, cy_px = ((self.camera.cx_px, self.camera.cy_px) - corner_px) * zoom
+        focal_px, box_px = self.camera.focal_px * zoom, self.picture_box_px
+        return replace(
+            self,
+            camera=replace(self.camera, focal_px=focal_px, cx_px=cx_px, cy_px=cy_px),
+            picture_box_px=box_px and tuple((box_px - np.tile(corner_px, 2)) * zoom),
+        )
 
     def pixels(self, places_cm: np.ndarray) -> np.ndarray:
         """Where places (..., 2) on the eye plane are in the photograph."""

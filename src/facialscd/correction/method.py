@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
+
+import numpy as np
 
 from facialscd.correction import depth, family, posed
 from facialscd.correction.depth import DepthMap
@@ -94,12 +96,17 @@ class Method:
         cells: int = 96,
     ) -> Warp:
         """The warp for the photograph of `head`, some `cells` across. It checks no limits."""
+        box_px = np.reshape(head.picture_box_px or (0, 0, *size_px), (2, 2))
+        low_px, high_px = box_px.round().clip(0, size_px).astype(int)
+        head, size_px = head.in_cut(low_px), tuple(high_px - low_px)
         moves = self.moves(head, source_cm, target_cm)
         if depth_map:
-            return layered_warp(head, depth_map, moves, (source_cm, target_cm), size_px, cells)
-        before_px, after_px = head.pixels(moves.before_cm), head.pixels(settled(moves))
-        cells = round(_SPLINE_CELLS_SHARE * cells)
-        return dense_warp(before_px, after_px, moves.weights, size_px, cells)
+            warp = layered_warp(head, depth_map, moves, (source_cm, target_cm), size_px, cells)
+        else:
+            before_px, after_px = head.pixels(moves.before_cm), head.pixels(settled(moves))
+            cells = round(_SPLINE_CELLS_SHARE * cells)
+            warp = dense_warp(before_px, after_px, moves.weights, size_px, cells)
+        return replace(warp, x_px=warp.x_px + low_px[0], y_px=warp.y_px + low_px[1])
 
 
 LANDMARKS_ONLY = Method("posed", posed.moves, 45.0, 35.0, 15.0, warnings=(_NO_DEPTH,))

@@ -236,12 +236,8 @@ class Preview:
         width, height = np.ceil((high - low) * zoom - 1e-9).astype(int)
         box = np.r_[low * scale, np.minimum(high * scale, image.size)]
         image = image.resize((width, height), Image.Resampling.BICUBIC, tuple(box))
-        cx_px, cy_px = ((head.camera.cx_px, head.camera.cy_px) - low) * zoom
-        camera = replace(
-            head.camera, focal_px=head.camera.focal_px * zoom, cx_px=cx_px, cy_px=cy_px
-        )
         depth_map = method.read_depth(picture, head, range_cm)
-        return cls(image, replace(head, camera=camera), face, method, depth_map)
+        return cls(image, head.in_cut(low, zoom), face, method, depth_map)
 
     @property
     def source_cm(self) -> float | None:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from facialscd.geometry.growth import AGE_GROUP_EDGES_YEARS, age_group, face_growth
-from facialscd.inference.uncertainty import Z_95
+from facialscd.geometry.normal import Z_95
 
 _CHILD_UNDER_YEARS = 14
 _GROWTH_DOUBT = 0.12

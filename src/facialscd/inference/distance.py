@@ -9,10 +9,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from facialscd.geometry.camera import focal_px_from_35mm
+from facialscd.geometry.normal import Z_95
 from facialscd.inference.measurement import Measurement
 from facialscd.inference.results import Method, Scenario
 from facialscd.inference.size import Size
-from facialscd.inference.uncertainty import FARTHEST_BOUND_CM, Z_95
+from facialscd.inference.uncertainty import FARTHEST_BOUND_CM
 from facialscd.photo import scenarios
 from facialscd.photo.focal import CameraEvidence
 from facialscd.photo.frame.place import Frame
@@ -161,7 +162,7 @@ def from_perspective(
     No lens is wider than an ultra-wide, and a crop only puts the camera further away. Perspective
     may narrow that from either end, but is too weak to rule out a `likely` camera.
     """
-    widest = _through(face, size, frame, scenarios.WIDEST_35MM * frame.least_share, 0.0)
+    widest = _through(face, size, frame, scenarios.WIDEST_35MM, 0.0)
     aside_cm = _aside_cm(face, size)
     near_cm, far_cm = (math.sqrt(max(cm**2 - aside_cm**2, 0)) for cm in perspective.ranges_cm)
     usual = _through(face, size, frame, scenarios.SCENARIOS["phone"].focal_35mm[1], 0.0)
@@ -198,7 +199,7 @@ def _through(
     # Away from the axis a head is stretched by 1/cosine one way, and its size by the root of that.
     middle_cm = pinhole_cm(face, size) * zoom * math.sqrt(cosine / other_cosine)
     photo_sd = math.hypot(size.photo_sd, focal_log_sd, _unknown_lens_sd(face))
-    return Distance.around("size", middle_cm, size.head_size_sd, photo_sd)
+    return Distance.around("size", middle_cm, size.head_size_sd, photo_sd, frame.size_bounds)
 
 
 def _aside_cm(face: Measurement, size: Size) -> float:

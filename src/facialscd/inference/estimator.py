@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from facialscd.errors import InputError, PhotoError
 from facialscd.geometry.camera import Camera, focal_px_from_35mm
@@ -20,6 +22,7 @@ from facialscd.inference.pixel_shape import locate_in_shape
 from facialscd.inference.results import Estimate, Face
 from facialscd.photo import scenarios
 from facialscd.photo.focal import CameraEvidence, camera_in, find_camera
+from facialscd.photo.frame.borders import Region
 from facialscd.photo.frame.shapes import shape_of
 from facialscd.photo.marks import Mark, mark_in
 from facialscd.photo.picture import Picture
@@ -54,12 +57,17 @@ class _Candidates:
 
     located: list[Framing]
     marked: list[Detection]
+    region: Region | None
+    """The photograph, if it is only part of the file."""
 
     def measured(
         self, picture: Picture, camera: Camera | None, bundle: Bundle
     ) -> list[Measurement]:
+        picture = picture.showing(self.region.holds) if self.region else picture
         found = measure_located(picture, camera, self.located, bundle) if self.located else []
-        return found + (measure(picture, camera, self.marked, bundle) if self.marked else [])
+        found += measure(picture, camera, self.marked, bundle) if self.marked else []
+        box_px = self.region.box_px if self.region else None
+        return [replace(one, picture_box_px=box_px) for one in found]
 
 
 def estimate_picture(
@@ -90,9 +98,12 @@ def estimate_picture(
     # A number counts all the faces in a file, unless the user marked the photograph.
     is_by_number = inputs.subject.face is not None and not inputs.camera.picture_box_px
     inside = [one for one in located if not region or is_by_number or region.holds(one.eye_px)]
+    marked = [Detection.from_box(box) for box in boxes]
+    eyes_px = [one.eye_px for one in inside] + [np.array(one.eye_px) for one in marked]
     candidates = _Candidates(
         [one for one in inside if not any(people.is_within(one.eye_px, box) for box in boxes)],
-        [Detection.from_box(box) for box in boxes],
+        marked,
+        region if region and all(map(region.holds, eyes_px)) else None,
     )
     found = candidates.measured(picture, evidence.camera, bundle)
     is_clip = numbered is not None and not is_lone_box

@@ -138,9 +138,8 @@ def _open_ended(window: tuple[float, float]) -> Interval:
 
 def _cautions(face: Measurement, range_cm: float | None, setting: Setting) -> list[str]:
     margin_px = 0.03 * face.face_px
-    outside = (face.landmarks_px < -margin_px) | (
-        face.landmarks_px > np.add(setting.size_px, margin_px)
-    )
+    low_px, high_px = np.reshape(face.picture_box_px or (0, 0, *setting.size_px), (2, 2))
+    outside = (face.landmarks_px < low_px - margin_px) | (face.landmarks_px > high_px + margin_px)
     nearest_cm, farthest_cm = setting.validated_cm or (0, math.inf)
     cautions = {
         f"The face is tiny ({face.face_px:.0f} pixels wide).": face.face_px < TINY_FACE_PX,

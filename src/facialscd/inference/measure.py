@@ -17,12 +17,16 @@ from facialscd.inference.detection.framing import Framing, frame_faces, reframe
 from facialscd.inference.detection.search import locate_faces
 from facialscd.inference.measurement import Measurement
 from facialscd.inference.networks import mesh
-from facialscd.inference.networks.reading import Reading, read_views
+from facialscd.inference.networks.reading import NOMINAL_WIDTH_CM, Reading, read_views
 from facialscd.inference.uncertainty import Calibration, profile_share
 from facialscd.photo.picture import Picture
 
 _MESH_SHARE_OF_SPACING = 0.85
 """The mesh finds the irises at twice the resolution. Set on rendered validation people."""
+_DOUBTFUL_SDS = 1.2
+"""Times the error that the network usually expects."""
+_CONVERGED_LOG_WIDTH = 0.01
+_MOST_FURTHER_READINGS = 4
 
 
 def find_faces(
@@ -56,9 +60,24 @@ def _measure_framed(
         picture, [(one.camera, one.view) for one in framings], bundle, mirror=True
     )
     return [
-        _measurement(picture, framing, focal_known, reading, bundle)
-        for framing, reading in zip(framings, readings, strict=True)
+        _measurement(picture, one, focal_known, _converged(picture, one, reading, bundle), bundle)
+        for one, reading in zip(framings, readings, strict=True)
     ]
+
+
+def _converged(picture: Picture, framing: Framing, reading: Reading, bundle: Bundle) -> Reading:
+    """When in doubt the network leans towards the view's own width, and so to the detector's box.
+
+    Such a face is read until its view stops changing, so that a copy gives the same answer.
+    """
+    doubtful_sd = _DOUBTFUL_SDS * bundle.card.calibration.usual_width_sd
+    for _ in range(_MOST_FURTHER_READINGS):
+        change = abs(math.log(reading.width_cm / NOMINAL_WIDTH_CM))
+        if reading.width_sd < doubtful_sd or change < _CONVERGED_LOG_WIDTH:
+            break
+        views = [(framing.camera, reading.better_view())]
+        (reading,) = read_views(picture, views, bundle, mirror=True)
+    return reading
 
 
 def _measurement(

@@ -10,6 +10,7 @@ import numpy as np
 from facialscd.geometry.camera import Camera
 from facialscd.geometry.view import View
 from facialscd.inference.detection.detector import Detection
+from facialscd.photo.hints import Box
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,9 +65,11 @@ class Measurement:
     """Of each of `geometry.growth`'s age groups; None if the network does not judge age."""
     male_probability: float | None = None
     """The size already allows for this; None if the network does not judge sex."""
+    picture_box_px: Box | None = None
+    """The photograph, if it is only part of the file."""
 
     @property
-    def box_px(self) -> tuple[float, float, float, float]:
+    def box_px(self) -> Box:
         """Left, top, right and bottom of the face."""
         return self.detection.box_px
 

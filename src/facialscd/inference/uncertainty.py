@@ -9,7 +9,6 @@ import numpy as np
 
 Values = TypeVar("Values", float, np.ndarray)
 
-Z_95 = 1.959964
 LEAST_HEAD_SIZE_SD = 0.026
 """What shape and sex leave unexplained of an adult's head size; a smaller fit is luck."""
 FARTHEST_BOUND_CM = 1200.0

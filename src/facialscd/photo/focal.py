@@ -19,7 +19,12 @@ from facialscd.photo.routes import PLANE, TAG, Finding, Route, agree, focal_from
 from facialscd.photo.scenarios import SCENARIOS
 
 _NO_HINTS = CameraHints()
-UNCROPPED, TRIMMED, CENTRED = "if uncropped", "if only trimmed", "if not cropped off centre"
+UNCROPPED = "if uncropped"
+TRIMMED = "if only trimmed"
+CENTRED = "if not cropped off centre"
+UNPADDED = "if not padded"
+_PADDED_SHARE = 0.9
+"""Thinner padding moves the distance by no more than its interval."""
 _NO_TRACE = (
     "Some edits leave no trace in a file, and the interval does not allow for them: a crop or "
     "collage with rewritten tags, a fisheye with false tags, or a photograph of a print or screen."
@@ -115,7 +120,8 @@ def find_camera(
             finding.log_sd = math.hypot(finding.log_sd, doubt_sd)
             assumptions.append(_PLACE_UNKNOWN)
         if not is_measured:
-            finding.bounds = (finding.bounds[0] * frame.least_share, finding.bounds[1])
+            (least, most), (smallest, largest) = finding.bounds, frame.size_bounds
+            finding.bounds = least * smallest, most * largest
             assumptions += _frame_assumptions(frame, hints, is_least)
     width_px, height_px = frame.region.size_px
     own_px = width_px, height_px / picture.pixel_aspect
@@ -207,6 +213,8 @@ def _condition(frame: Frame, hints: CameraHints, exif: Exif, is_least: bool) -> 
         is_enlarged = frame.is_cut and frame.centre_doubt_px > 0
         return TRIMMED if is_enlarged else UNCROPPED
     is_from_scene = hints.rectangle_px or hints.parallel_lines_px
+    if frame.least_share < _PADDED_SHARE and not is_from_scene:
+        return UNPADDED
     is_tagged = exif.focal_mm or exif.focal_35mm
     is_vouched = frame.status != "unproven" and (is_tagged or hints.whole_frame)
     is_known = is_vouched or frame.is_cut or hints.original_size_px

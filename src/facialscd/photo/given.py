@@ -9,19 +9,19 @@ import numpy as np
 from facialscd.errors import InputError
 from facialscd.geometry import vanishing
 from facialscd.geometry.camera import FULL_FRAME_DIAGONAL_MM, focal_35mm_from_px
+from facialscd.geometry.normal import Z_95
 from facialscd.photo import sensors
 from facialscd.photo.exif import Exif
 from facialscd.photo.frame.place import Frame
 from facialscd.photo.frame.shapes import shape_of
 from facialscd.photo.hints import FILM_FORMATS_MM, CameraHints, Pair
-from facialscd.photo.routes import Finding
+from facialscd.photo.routes import SHORTEST_35MM, Finding
 from facialscd.photo.scenarios import SCENARIOS
 
-_SHORTEST_35MM, _LONGEST_35MM = 7.0, 2000.0
+_LONGEST_35MM = 2000.0
 _SHORTEST_FISHEYE_35MM = 4.0
 _GIVEN_LENGTH_SD = 0.01
 _SENSOR_TYPE_SD = 0.03
-_Z_95 = 1.959964
 _MARK_SD_SHARE = 1 / 1600
 """Of the picture's longer side: about one pixel of a screen that shows all of it."""
 _CENTRE_SD_SHARE, _CUT_CENTRE_SD_SHARE = 0.005, 0.15
@@ -32,7 +32,7 @@ def given_focal(hints: CameraHints, exif: Exif, frame: Frame, aspect: float) -> 
     """An equivalent for the whole frame, if the user's values give one."""
     if hints.focal_px:
         focal_35mm = focal_35mm_from_px(hints.focal_px, frame.size_px)
-        if focal_35mm < (_SHORTEST_FISHEYE_35MM if hints.fisheye else _SHORTEST_35MM):
+        if focal_35mm < (_SHORTEST_FISHEYE_35MM if hints.fisheye else SHORTEST_35MM):
             raise InputError(
                 f"A focal length of {hints.focal_px:g} pixels is implausible for a picture "
                 f"{frame.size_px[0]:.0f} pixels wide. It looks like millimetres: give it as a "
@@ -68,7 +68,7 @@ def _from_field_of_view(fov_deg: float, fisheye: bool, frame_px: Pair) -> Findin
     if fisheye:
         return Finding(equidistant, "fov", 4 * _GIVEN_LENGTH_SD)
     pinhole = equidistant * half / math.tan(half)
-    if pinhole < _SHORTEST_35MM:
+    if pinhole < SHORTEST_35MM:
         raise InputError(f"Only a fisheye spans {fov_deg:g}°: say that it is one.", "fov_deg")
     return Finding(pinhole, "fov", _GIVEN_LENGTH_SD, (1.0, equidistant / pinhole))
 
@@ -86,7 +86,7 @@ def _from_scene(hints: CameraHints, frame: Frame, aspect: float) -> Finding:
     else:
         least, most = vanishing.focal_from_lines(points_px, *precision)
     middle = focal_35mm_from_px(math.sqrt(least * most), frame.size_px)
-    return Finding(middle, "scene", math.log(most / least) / (2 * _Z_95))
+    return Finding(middle, "scene", math.log(most / least) / (2 * Z_95))
 
 
 def _from_millimetres(hints: CameraHints, exif: Exif, frame_px: Pair) -> Finding:
@@ -126,11 +126,11 @@ def _crop_factor(exif: Exif, focal_mm: float) -> float:
 
 
 def _plausible(focal_35mm: float, field: str) -> float:
-    if not _SHORTEST_35MM <= focal_35mm <= _LONGEST_35MM:
+    if not SHORTEST_35MM <= focal_35mm <= _LONGEST_35MM:
         likely = "pixels" if focal_35mm > _LONGEST_35MM else "the physical length of a small lens"
         raise InputError(
             f"A 35 mm equivalent of {focal_35mm:.4g} mm is implausible (expected "
-            f"{_SHORTEST_35MM:g} to {_LONGEST_35MM:g}). It looks like {likely}.",
+            f"{SHORTEST_35MM:g} to {_LONGEST_35MM:g}). It looks like {likely}.",
             field,
         )
     return focal_35mm

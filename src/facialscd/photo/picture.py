@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import copy
 import hashlib
 import io
 import math
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -71,6 +72,8 @@ class Picture:
         """Counted from 1, in a file that holds several pictures."""
         self.warnings: tuple[str, ...] = ()
         """What the user should know about how the file was read. Decoding may add to them."""
+        self.shows: Callable[[np.ndarray], np.ndarray] | None = None
+        """Which of some points (..., 2) lie in the photograph, if it is only part of the file."""
         self._source = source
         self._payload: bytes | None = None
         """What is decoded in place of the source: a mended JPEG, or a picture out of a PDF."""
@@ -119,6 +122,12 @@ class Picture:
         picture = Picture(self.name, self._source)
         picture._pages = self._pages
         picture._read_header(page)
+        return picture
+
+    def showing(self, shows: Callable[[np.ndarray], np.ndarray]) -> Picture:
+        """The same file, of which the networks are to see no border, page or other picture."""
+        picture = copy.copy(self)
+        picture.shows = shows
         return picture
 
     def state_pixel_aspect(self, stored: float, sideways: bool) -> None:

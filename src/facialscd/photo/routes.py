@@ -24,7 +24,8 @@ _CONFLICT = 0.12
 _MARKED_LENGTH_SD = 0.015
 _ROUTE_SDS = {TABLE: 0.01, PLANE: 0.01, CATALOGUE: 0.06}
 """The catalogue's compacts differ from lensfun's by 3.2% rms, but the two share sources."""
-_SHORTEST_35MM, _LONGEST_35MM = 7.0, 5000.0
+SHORTEST_35MM = 7.0
+_LONGEST_35MM = 5000.0
 _MAX_CROP_FACTOR = 20.0
 """Beyond any camcorder's or front camera's."""
 _PHONE_CROP_FACTOR = 6.0
@@ -122,7 +123,7 @@ def _from_sensor(exif: Exif, source: str, crop: float | None, finding: Finding) 
     if crop < 1.1 and exif.lens.startswith(("EF-S", "RF-S")):
         crop *= _CANON_CROPS[-1]  # These lenses put a full-frame body into its crop mode.
     focal_35mm = exif.focal_mm * crop
-    if _SHORTEST_35MM <= focal_35mm <= _LONGEST_35MM:
+    if SHORTEST_35MM <= focal_35mm <= _LONGEST_35MM:
         return focal_35mm
     reason = f"no lens is {focal_35mm:.1f} mm equivalent, so the focal length tag is false"
     finding.routes.append(Route(source, focal_35mm, "rejected", reason))
@@ -154,7 +155,7 @@ def _focal_plane(
     coarse = diagonal_mm < 14 and exif.px_per_mm < 240
     if not sensors.is_real_sensor(diagonal_mm) or (coarse and alone):
         reason = f"it implies a sensor diagonal of {diagonal_mm:.1f} mm, unlike any such camera"
-    elif focal_35mm < _SHORTEST_35MM:
+    elif focal_35mm < SHORTEST_35MM:
         reason = f"no lens is {focal_35mm:.1f} mm equivalent"
     elif alone and exif.editor and _may_be_resized(exif, frame_px):
         reason = f"{exif.editor} may have resized the picture and kept the old resolution"

@@ -9,6 +9,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from facialscd.geometry.normal import Z_95
 from facialscd.photo.frame import shapes
 from facialscd.photo.frame.shapes import FOUR_THIRDS, THREE_HALVES, WIDE
 from facialscd.photo.hints import CameraKind, Pair
@@ -19,7 +20,6 @@ IDENTITY_CM = (70.0, 400.0)
 """What ICAO allows for a passport portrait, from a booth to a studio."""
 IDENTITY_CONDITION = "if an identity photograph taken to standard"
 _SHAPE_TOLERANCE = 0.025
-_Z_95 = 1.959964
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class CameraScenario:
 
     @property
     def log_sd(self) -> float:
-        return math.log(self.focal_35mm[1] / self.focal_35mm[0]) / (2 * _Z_95)
+        return math.log(self.focal_35mm[1] / self.focal_35mm[0]) / (2 * Z_95)
 
 
 def _one_of(*made: float) -> Callable[[float], bool]:

@@ -3,7 +3,8 @@ import dataclasses
 import numpy as np
 import pytest
 
-from facialscd.inference.uncertainty import LEAST_HEAD_SIZE_SD, Z_95, Calibration, profile_share
+from facialscd.geometry.normal import Z_95
+from facialscd.inference.uncertainty import LEAST_HEAD_SIZE_SD, Calibration, profile_share
 from facialscd.pipeline.crop_model.calibration import Residual, fit
 
 NO_ALLOWANCE = Calibration(inverse_range_transfer_per_m=0)

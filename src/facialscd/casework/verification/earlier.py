@@ -15,9 +15,9 @@ from typing import Any
 from facialscd.casework.record import TOLERANCE, Record
 from facialscd.casework.verification.differences import Difference, Slack, differences
 from facialscd.geometry.distortion import covering_ranges_cm, distortion, skull_window_cm
+from facialscd.geometry.normal import Z_95
 from facialscd.inference.inputs import Inputs, SubjectHints
 from facialscd.inference.results import plain
-from facialscd.inference.uncertainty import Z_95
 from facialscd.photo.hints import CameraHints
 
 MEASURED = (

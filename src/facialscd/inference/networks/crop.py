@@ -34,7 +34,11 @@ def crop(
     step = source_px_across(camera, view) / size_px
     enlargement, resampling = quality
     image, scale = picture.pixels(min(1.0, 1 / (step * enlargement)))
-    return resample(image, camera, view, size_px, scale, resampling)
+    pixels = resample(image, camera, view, size_px, scale, resampling)
+    if picture.shows and not picture.shows(_lattice(camera, view, size_px, 4)[1]).all():
+        middles = _unit_lattice(size_px, size_px)[1][1:, 1:] - 0.5 / size_px
+        pixels[~picture.shows(_project(camera, view.rays(middles))[0])] = OUTSIDE
+    return pixels
 
 
 def source_px_across(camera: Camera, view: View) -> float:

@@ -17,12 +17,17 @@ _MOST_LAYERS = 3
 """A scanner's lid, the page, and the print's own margin."""
 _PLAIN_LEVELS = 10
 """Four fifths of a plain edge lie within this many levels of its colour."""
+_FLAT_LEVELS = 0
+"""The same for a surround that a program drew."""
 _LEAST_CONTRAST_LEVELS = 7
 _SPECK_PX = 5
 """Text, icons and dust are thinner than this, at the working size."""
 _LEAST_SIDE_SUPPORT = 0.3
 _LEAST_MEAN_SUPPORT = 0.7
 """The share of each side, and of all, along which the picture differs from its surround."""
+
+_Surround = tuple[np.ndarray, float]
+"""A colour, and how far from it a pixel may be and still belong."""
 
 
 @dataclass(frozen=True)
@@ -56,9 +61,10 @@ class Region:
         x, y = (offset_px @ self.axes + self.centre_px).tolist()
         return x, y
 
-    def holds(self, point_px: Pair | np.ndarray) -> bool:
-        offset_px = self.axes @ np.subtract(point_px, self.centre_px)
-        return bool((np.abs(offset_px) <= np.divide(self.size_px, 2)).all())
+    def holds(self, points_px: Pair | np.ndarray) -> np.ndarray:
+        """Which of the points (..., 2) lie in it."""
+        offsets_px = np.subtract(points_px, self.centre_px) @ self.axes.T
+        return (np.abs(offsets_px) <= np.divide(self.size_px, 2)).all(axis=-1)
 
     def sampled(self, picture: Picture, long_side_px: int) -> Image.Image:
         """The upright box around it, by single pixels: coarse, but several times as quick."""
@@ -110,6 +116,22 @@ def inside_borders(picture: Picture, region: Region, face_px: Pair | None) -> Re
     return Region.of_box((left, top, right, bottom))
 
 
+def inside_flat_margins(picture: Picture, region: Region) -> Region:
+    """The box around all that differs from a perfectly flat surround, whatever its outline.
+
+    A dark picture in a black viewer has no edge to find, but it is at least this large.
+    """
+    pixels = np.asarray(region.sampled(picture, 2 * _QUICK_PX), np.int16)
+    differs = _differs(pixels, _surrounds(pixels, 0, _FLAT_LEVELS))
+    block = _block(_opened(differs), None)
+    if block.all() or not block.any():
+        return region
+    rows, columns = (np.flatnonzero(block.any(axis=axis)) for axis in (1, 0))
+    box = np.array([columns[0], rows[0], columns[-1] + 1, rows[-1] + 1])
+    left, top, right, bottom = box * max(region.size_px) / max(block.shape) + region.box_px[:2] * 2
+    return Region.of_box((left, top, right, bottom))
+
+
 def _may_have_border(picture: Picture, region: Region, face_px: Pair | None) -> bool:
     """A quick look, since most pictures have none."""
     pixels = np.asarray(region.sampled(picture, _QUICK_PX), np.int16)
@@ -118,27 +140,23 @@ def _may_have_border(picture: Picture, region: Region, face_px: Pair | None) -> 
     return _inner(pixels, at, is_quick=True) is not None
 
 
-def _surrounds(pixels: np.ndarray, inset: int) -> list[tuple[np.ndarray, float]]:
-    """The colour of each plain edge, and how far from it a pixel may be and still belong."""
+def _surrounds(pixels: np.ndarray, inset: int, levels: int = _PLAIN_LEVELS) -> list[_Surround]:
+    """That of each plain edge."""
     found = []
     for edge in (pixels[inset], pixels[-1 - inset], pixels[:, inset], pixels[:, -1 - inset]):
         colour = np.sort(edge, axis=0)[len(edge) // 2]
         spread = float(np.sort(np.abs(edge - colour).max(axis=1))[len(edge) * 4 // 5])
-        if spread <= _PLAIN_LEVELS:
+        if spread <= levels:
             found.append((colour, max(_LEAST_CONTRAST_LEVELS, 2.5 * spread)))
     return found
 
 
 def _inner(pixels: np.ndarray, at: np.ndarray | None, is_quick: bool = False) -> Region | None:
     """A block that is not of the surround's colours, if it has straight sides."""
-    height, width = pixels.shape[:2]
     # A screenshot's top and bottom bars may differ in colour; a plain sky at one edge is no bar.
     distinct = _distinct(_surrounds(pixels, 0 if is_quick else 2))
     for colours in [*([one] for one in distinct), *[distinct] * (len(distinct) > 1)]:
-        differs = np.ones((height, width), bool)
-        for colour, reach in colours:
-            gap = np.abs(pixels - colour)
-            differs &= np.maximum(np.maximum(gap[..., 0], gap[..., 1]), gap[..., 2]) > reach
+        differs = _differs(pixels, colours)
         block = _block(differs if is_quick else _opened(differs), at)
         if block.sum() < 0.01 * block.size:
             continue
@@ -150,8 +168,16 @@ def _inner(pixels: np.ndarray, at: np.ndarray | None, is_quick: bool = False) ->
     return None
 
 
-def _distinct(surrounds: list[tuple[np.ndarray, float]]) -> list[tuple[np.ndarray, float]]:
-    kept: list[tuple[np.ndarray, float]] = []
+def _differs(pixels: np.ndarray, surrounds: list[_Surround]) -> np.ndarray:
+    differs = np.ones(pixels.shape[:2], bool)
+    for colour, reach in surrounds:
+        gap = np.abs(pixels - colour)
+        differs &= np.maximum(np.maximum(gap[..., 0], gap[..., 1]), gap[..., 2]) > reach
+    return differs
+
+
+def _distinct(surrounds: list[_Surround]) -> list[_Surround]:
+    kept: list[_Surround] = []
     for colour, reach in surrounds:
         if all(np.abs(colour - other).max() > reach for other, _ in kept):
             kept.append((colour, reach))

@@ -12,6 +12,7 @@ from facialscd.photo.frame.place import (
     FOUND_TOLERANCE,
     PRINT_TOLERANCE,
     Frame,
+    edited,
     lying_as,
     unproven,
     whole_region,
@@ -36,11 +37,7 @@ def less_crops(frame: Frame, picture: Picture, exif: Exif) -> Frame:
         part = Region(frame.region.place_px(offset_px), size_px, frame.region.angle_deg)
         reason = "its thumbnail shows which part is the photograph"
         found = replace(whole_region(picture, part, reason), status="recovered")
-        return (
-            unproven(found, f"{exif.editor} saved it, and may have cropped it")
-            if exif.editor
-            else found
-        )
+        return edited(found, exif) if exif.editor else found
     if shown is None or shown == thumbnail.SAME:
         return frame
     size_px, offset_px = shown.in_pixels(max(frame.size_px))

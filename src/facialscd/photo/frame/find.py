@@ -13,7 +13,13 @@ from facialscd.photo.exif import Exif
 from facialscd.photo.frame import shapes
 from facialscd.photo.frame.borders import Region
 from facialscd.photo.frame.crops import less_crops
-from facialscd.photo.frame.padding import collage, inside_original, less_padding, margins
+from facialscd.photo.frame.padding import (
+    allowing_unseen_padding,
+    collage,
+    inside_original,
+    less_padding,
+    margins,
+)
 from facialscd.photo.frame.place import PRINT_TOLERANCE, Frame, unproven, whole_region
 from facialscd.photo.frame.seams import count_tiles
 from facialscd.photo.frame.tags import by_tags, is_as_written
@@ -58,11 +64,16 @@ def find_frame(picture: Picture, exif: Exif, hints: CameraHints, faces_px: Seque
     before, frame = (frame.size_px, frame.centre_px), less_crops(frame, picture, exif)
     if (frame.size_px, frame.centre_px) != before:
         return frame
-    if has_tags:
-        return by_tags(frame, picture, exif, hints)
+    tolerance = shapes.TOLERANCE if frame.region == file else PRINT_TOLERANCE
+    frame = by_tags(frame, picture, exif) if has_tags else _untagged(frame, hints, tolerance)
+    is_vouched = has_tags and frame.status != "unproven"
+    return frame if is_vouched else allowing_unseen_padding(frame, picture)
+
+
+def _untagged(frame: Frame, hints: CameraHints, tolerance: float) -> Frame:
     if frame.status == "unproven":
         return frame
-    frame = by_shape(frame, hints, shapes.TOLERANCE if frame.region == file else PRINT_TOLERANCE)
+    frame = by_shape(frame, hints, tolerance)
     if hints.has_focal_length or frame.is_cut:
         return frame
     return unproven(frame, "the file has no tags that vouch for it")

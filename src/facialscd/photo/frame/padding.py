@@ -6,9 +6,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from facialscd.photo.exif import Exif
 from facialscd.photo.frame import shapes
-from facialscd.photo.frame.borders import Region, inside_borders
+from facialscd.photo.frame.borders import Region, inside_borders, inside_flat_margins
 from facialscd.photo.frame.place import PRINT_TOLERANCE, Frame, unproven, whole_region
 from facialscd.photo.frame.shapes import alike, shape_of
 from facialscd.photo.frame.told import by_shape
@@ -16,6 +18,11 @@ from facialscd.photo.hints import CameraHints, Pair
 from facialscd.photo.picture import Picture
 
 _THIN_BARS_SHARE = 0.9
+_MESSENGER_SIDE_PX, _WIDEST_SCREEN_PX = 2048, 1440
+_MAY_BE_SCREENSHOT = (
+    "This may be a screenshot, or a picture between bars that blend into it, and would then read "
+    "too far. Mark the picture's box, or vouch for the whole frame."
+)
 
 
 def less_padding(
@@ -31,19 +38,41 @@ def less_padding(
         return collage(whole, region.size_px, "its faces lie in several pictures on a plain ground")
     reason = "the plain surround is set aside"
     inner = replace(whole_region(picture, region, reason), status="recovered")
-    left, top, right, bottom = margins(region, picture)
-    is_flanked = (left and right) or (top and bottom)
+    sides = margins(region, picture)
     inner_fits, outer_fits = (
         by_shape(one, hints, shapes.TOLERANCE).status != "unproven" for one in (inner, whole)
     )
-    if outer_fits and not is_flanked:
+    if outer_fits and not _is_flanked(sides):
         return whole
     is_recorded = exif.size_px and alike(shape_of(exif.size_px), shape_of(picture.size_px))
     share = math.hypot(*inner.size_px) / math.hypot(*whole.size_px)
     may_be_scene = is_recorded or picture.format == "video" or share > _THIN_BARS_SHARE
-    if outer_fits and not inner_fits and may_be_scene and not (left and right and top and bottom):
+    if outer_fits and not inner_fits and may_be_scene and not all(sides):
         return replace(whole, least_share=share)
     return inner
+
+
+def allowing_unseen_padding(frame: Frame, picture: Picture) -> Frame:
+    """Allow for a surround whose edge cannot be found, in a file that no camera vouches for."""
+    diagonal_px, least_px = math.hypot(*frame.region.size_px), math.inf
+    if not frame.region.angle_deg:
+        shown = inside_flat_margins(picture, frame.region)
+        inner, outer = np.reshape([shown.box_px, frame.region.box_px], (2, 4))
+        if _is_flanked(np.abs(inner - outer) > 0.02 * diagonal_px):
+            least_px = math.hypot(*shown.size_px)
+    short_px, long_px = sorted(frame.region.size_px)
+    if short_px <= _WIDEST_SCREEN_PX and long_px > max(_MESSENGER_SIDE_PX, 1.9 * short_px):
+        # A phone's screen, on which a 4:3 picture spans the width.
+        least_px = min(least_px, math.hypot(short_px, short_px / shapes.FOUR_THIRDS))
+    if least_px >= frame.least_share * diagonal_px:
+        return frame
+    warnings = (*frame.warnings, _MAY_BE_SCREENSHOT)
+    return replace(frame, least_share=least_px / diagonal_px, warnings=warnings)
+
+
+def _is_flanked(sides: Sequence[bool] | np.ndarray) -> bool:
+    left, top, right, bottom = sides
+    return bool((left and right) or (top and bottom))
 
 
 def margins(region: Region, picture: Picture) -> list[bool]:

@@ -38,6 +38,12 @@ class Frame:
     """Below 1 if the picture may be padded, so that the frame may be smaller by this factor."""
     warnings: tuple[str, ...] = ()
 
+    @property
+    def size_bounds(self) -> Pair:
+        """Factors on `size_px` for padding that may be left, and for the error of a recovery."""
+        slack = 1 + FOUND_TOLERANCE * (self.status == "recovered")
+        return self.least_share / slack, slack
+
 
 def whole_region(picture: Picture, region: Region, reason: str) -> Frame:
     width_px, height_px = region.size_px

@@ -20,13 +20,13 @@ from facialscd.photo.frame.place import (
 )
 from facialscd.photo.frame.shapes import alike, same_size, shape_of
 from facialscd.photo.frame.xmp_crop import WHOLE, StatedCrop
-from facialscd.photo.hints import CameraHints, Pair
+from facialscd.photo.hints import Pair
 from facialscd.photo.picture import Picture
 
 _RESIZED_SIDES_PX = frozenset([640, 720, 1024, 1080, 1280, 1440, 1920, 2048, 2560, 3840, 4096])
 
 
-def by_tags(frame: Frame, picture: Picture, exif: Exif, hints: CameraHints) -> Frame:
+def by_tags(frame: Frame, picture: Picture, exif: Exif) -> Frame:
     """Trust a whole frame only if no tag speaks against it."""
     recorded, size_px = exif.size_px, frame.region.size_px
     is_padded = size_px != picture.size_px

@@ -13,11 +13,12 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import minimize
 
+from facialscd.geometry.normal import Z_95
 from facialscd.inference.batch import in_order
 from facialscd.inference.bundle import Bundle, update_card
 from facialscd.inference.measure import measure
 from facialscd.inference.scoring import score_label
-from facialscd.inference.uncertainty import LEAST_HEAD_SIZE_SD, Z_95, Calibration, profile_share
+from facialscd.inference.uncertainty import LEAST_HEAD_SIZE_SD, Calibration, profile_share
 from facialscd.photo.picture import Picture
 from facialscd.pipeline.data.sources import USER
 from facialscd.tables.labels import Label

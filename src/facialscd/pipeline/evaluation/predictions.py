@@ -10,12 +10,12 @@ from typing import Any
 import pandas as pd
 from tqdm import tqdm
 
+from facialscd.geometry.normal import Z_95
 from facialscd.inference import perspectivex
 from facialscd.inference.batch import in_order
 from facialscd.inference.bundle import Bundle
 from facialscd.inference.networks import whole_frame
 from facialscd.inference.scoring import Score, score_labels
-from facialscd.inference.uncertainty import Z_95
 from facialscd.photo.focal import find_camera
 from facialscd.photo.picture import Picture
 from facialscd.pipeline.data.photo_table import labels_of

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from facialscd.geometry.normal import Z_95
 from facialscd.inference.bundle import Bundle, update_card, write_card
-from facialscd.inference.uncertainty import Z_95
 from facialscd.pipeline.data.sources import USER
 from facialscd.pipeline.evaluation.predictions import predict_frames
 from facialscd.pipeline.paper2022 import export
