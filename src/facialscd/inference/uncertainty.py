@@ -50,8 +50,8 @@ class Calibration:
     """Added to the crop network's log width, times `profile_share`."""
     profile_sd: float = 0.01
     """A picture's further error in full profile."""
-    small_face_sd: float = 0.01
-    """A picture's further error with a face 30 pixels wide."""
+    small_face_sd: float = 0.016
+    """A picture's further error with a face 30 pixels wide, as reduced real portraits show it."""
     inverse_range_offset_per_m: float = 0.0
     """Added to the perspective output, after its gain."""
     child_log_odds: float = -1.0

@@ -40,6 +40,13 @@ def test_the_parts_of_the_error_are_recovered_and_cover_strangers():
     assert np.mean([covered(one) for one in simulate(1, 1500)]) == pytest.approx(0.95, abs=0.015)
 
 
+def test_the_error_of_the_labels_is_not_taken_for_that_of_head_size():
+    found = list(simulate(0, 800, head_sd=np.hypot(0.03, 0.04)))
+    stated = [dataclasses.replace(one, truth_sd=0.04) for one in found]
+    assert fit(found, NO_ALLOWANCE).head_size_sd == pytest.approx(0.05, rel=0.1)
+    assert fit(stated, NO_ALLOWANCE).head_size_sd == pytest.approx(0.03, rel=0.15)
+
+
 def test_no_sample_can_make_heads_all_one_size():
     assert fit(list(simulate(0, 500, head_sd=0)), NO_ALLOWANCE).head_size_sd == LEAST_HEAD_SIZE_SD
 

@@ -55,6 +55,8 @@ class Residual:
     inverse_range_per_m: float
     """With the focal length withheld."""
     inverse_range_sd_per_m: float
+    truth_sd: float = 0.0
+    """Of the log of the label's distance. It is no error of the model's."""
 
 
 def recalibrate(bundle: Bundle, labels: Sequence[Label], folder: Path) -> Bundle:
@@ -125,10 +127,12 @@ def _fit_size(table: pd.DataFrame, prior: Calibration) -> dict[str, float]:
     middle = np.median(errors)
     reach = _OUTLIER_SDS * max(1.48 * np.median(np.abs(errors - middle)), prior.head_size_sd)
     errors = errors.clip(middle - reach, middle + reach)
+    truth_sd = table.groupby(person)["truth_sd"].min().to_numpy()
     usual = np.array([getattr(prior, name) for name in _SPREADS])
     seen = [table[name].to_numpy() for name in ("width_sd", "yaw_deg", "face_px")]
     # The network and the mesh share most of an offset, since both take heads to be of usual size.
-    offset_precision = np.linalg.inv(_OFFSET_SD**2 * np.array([[2, 1, 0], [1, 2, 0], [0, 0, 1]]))
+    # The mesh's own is the least known: nothing before this has tied its scale to centimetres.
+    offset_precision = np.linalg.inv(_OFFSET_SD**2 * np.array([[2, 1, 0], [1, 10, 0], [0, 0, 1]]))
 
     def spreads(log_changes: np.ndarray) -> dict[str, float]:
         return dict(zip(_SPREADS, usual * np.exp(log_changes), strict=True))
@@ -137,9 +141,10 @@ def _fit_size(table: pd.DataFrame, prior: Calibration) -> dict[str, float]:
         offsets, log_changes = _OFFSET_SD * changes[: len(terms)], changes[len(terms) :]
         trial = replace(prior, **spreads(log_changes))
         precision, left = trial.image_sd(*seen) ** -2, errors + design @ offsets
-        pooled = np.bincount(person, precision) + trial.head_size_sd**-2
+        shared_sd = np.hypot(trial.head_size_sd, truth_sd)
+        pooled = np.bincount(person, precision) + shared_sd**-2
         misfit = precision @ left**2 - (np.bincount(person, precision * left) ** 2 / pooled).sum()
-        volume = np.log(pooled * trial.head_size_sd**2).sum() - np.log(precision).sum()
+        volume = np.log(pooled * shared_sd**2).sum() - np.log(precision).sum()
         moved = offsets @ offset_precision @ offsets + ((log_changes / _LOG_SPREAD_SD) ** 2).sum()
         return (misfit + volume + moved) / 2
 
@@ -193,4 +198,5 @@ def _residual(label: Label, bundle: Bundle) -> Residual | None:
         width_sd=face.network_sd,
         inverse_range_per_m=blind.inverse_range_per_m / growth,
         inverse_range_sd_per_m=blind.inverse_range_sd_per_m,
+        truth_sd=(label.row.number("truth_uncertainty_cm") or 0) / label.distance_cm / Z_95,
     )
