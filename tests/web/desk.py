@@ -104,6 +104,20 @@ class Desk:
         self.field(label, within).fill(text)
         self.page.keyboard.press("Enter")
 
+    def choose(self, label, option):
+        field = self.field(label)
+        if not self.by_keyboard:
+            return field.select_option(label=option)
+        expect(field.get_by_role("option", name=option, exact=True)).to_be_attached()
+        field.focus()
+        self.page.keyboard.type(option)
+
+    def open_files(self, button, files):
+        """Through the browser's own chooser."""
+        with self.page.expect_file_chooser() as chooser:
+            self.press(button)
+        chooser.value.set_files(files)
+
     def note(self, label):
         return self(f"#{self.field(label).get_attribute('aria-describedby')}")
 

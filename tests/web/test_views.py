@@ -1,5 +1,6 @@
 """The comparison, the change of perspective, the camera's inputs and the downloads."""
 
+import base64
 import csv
 import hashlib
 import io
@@ -10,6 +11,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import facialscd
+from facialscd.casework.wording import span
 from tests.web.pictures import SAMPLE, clip, encoded, sample, two_pages, two_people, untagged
 
 
@@ -17,7 +19,7 @@ def test_a_comparison_keeps_its_pair_and_takes_a_known_distance(desk):
     desk.add(a=SAMPLE, b=SAMPLE, c=SAMPLE)
     distance_cm = desk.shows().distance_cm
     desk.tab("Compare")
-    desk.field("Second photograph").select_option(label="b.jpg")
+    desk.choose("Second photograph", "b.jpg")
     expect(desk("#verdict dd")).to_contain_text(["a.jpg", "b.jpg"])
     desk.exhibit("b.jpg")
     desk.tab("Measure")
@@ -28,6 +30,8 @@ def test_a_comparison_keeps_its_pair_and_takes_a_known_distance(desk):
     expect(desk("#verdict-lead p")).to_be_in_viewport()
     expect(desk("#verdict dd")).to_contain_text(["a.jpg", "b.jpg"])
     assert desk.drawn("#first-face") != desk.drawn("#second-face")
+    expect(desk("#compare")).to_contain_text("The poses are alike")
+    expect(desk("#compare")).not_to_contain_text("one person")
     desk.type("Known distance", f"{distance_cm:.0f} cm", within="#second")
     expect(desk("#verdict-lead p")).not_to_have_attribute("data-verdict", "differ")
     desk.type("Show both as if from", "160")
@@ -35,17 +39,17 @@ def test_a_comparison_keeps_its_pair_and_takes_a_known_distance(desk):
     assert [pair["common_cm"] for pair in desk.case()["comparisons"]] == [160]
 
 
-def test_every_view_can_choose_the_face(laptop):
-    laptop.add(group=two_people(), a=SAMPLE)
-    laptop.tab("Change perspective")
-    first = laptop.drawn("#before")
-    laptop.press("Face 2")
-    assert laptop.drawn("#before") != first
-    laptop.tab("Compare")
-    laptop.field("Second photograph").select_option(label="a.jpg")
-    expect(laptop("#verdict")).to_contain_text("group.jpg, face 2")
-    laptop.field("First photograph: face").select_option(label="Face 1")
-    expect(laptop("#verdict")).to_contain_text("group.jpg, face 1")
+def test_every_view_can_choose_the_face(desk):
+    desk.add(group=two_people(), a=SAMPLE)
+    desk.tab("Change perspective")
+    first = desk.drawn("#before")
+    desk.press("Face 2")
+    assert desk.drawn("#before") != first
+    desk.tab("Compare")
+    desk.choose("Second photograph", "a.jpg")
+    expect(desk("#verdict")).to_contain_text("group.jpg, face 2")
+    desk.choose("First photograph: face", "Face 1")
+    expect(desk("#verdict")).to_contain_text("group.jpg, face 1")
 
 
 def test_no_distance_is_guessed_and_a_scenario_s_condition_follows_the_result(desk):
@@ -87,7 +91,10 @@ def test_a_picture_is_marked_inside_a_screenshot_and_borrows_a_camera(laptop):
     assert laptop.case()["exhibits"][0]["inputs"].keys() == {"picture_box_px"}
 
 
-def test_a_marked_rectangle_gives_the_focal_length(laptop):
+@pytest.mark.parametrize(
+    ("mark", "order"), [("Rectangle", [0, 1, 2, 3]), ("Parallel lines", [0, 1, 3, 2, 0, 3, 1, 2])]
+)
+def test_straight_edges_that_are_marked_give_the_focal_length(laptop, mark, order):
     turn, tilt = np.radians([35, 25])
     across = np.array([np.cos(turn), 0, np.sin(turn)])
     down = np.array([-np.sin(turn) * np.sin(tilt), np.cos(tilt), np.cos(turn) * np.sin(tilt)])
@@ -96,32 +103,33 @@ def test_a_marked_rectangle_gives_the_focal_length(laptop):
     expect(laptop("#scenarios")).to_be_visible()
     laptop.tab("Camera")
     laptop.unfold("Straight edges")
-    laptop.press("Mark: Rectangle")
-    laptop.place(*(1200 * one[:2] / one[2] + np.divide(sample().size, 2) for one in corners))
+    laptop.press(f"Mark: {mark}")
+    seen_px = [1200 * one[:2] / one[2] + np.divide(sample().size, 2) for one in corners]
+    laptop.place(*(seen_px[index] for index in order))
     known = laptop.case()["exhibits"][0]["inputs"]
     laptop.shows(untagged(), **known)
     assert facialscd.estimate(untagged(), **known).camera.focal_px == pytest.approx(1200, rel=0.03)
 
 
-def test_downloads_cover_every_page_and_failed_file_and_have_their_own_names(laptop):
-    laptop.add(a=SAMPLE, notes=b"words", scan_tif=two_pages())
+def test_downloads_cover_every_page_and_failed_file_and_have_their_own_names(desk):
+    desk.add(a=SAMPLE, notes=b"words", scan_tif=two_pages())
     names = ["a.jpg", "notes.jpg", "scan.tif · page 1", "scan.tif · page 2"]
-    expect(laptop("#exhibits span")).to_have_text(names)
-    laptop.shows()
-    scene = laptop.download("Export the camera")
+    expect(desk("#exhibits span")).to_have_text(names)
+    desk.shows()
+    scene = desk.download("Export the camera")
     assert scene.read_bytes()[:4] == b"glTF"
-    laptop.exhibit("notes.jpg")
-    expect(laptop("#status")).to_contain_text("not a JPEG")
-    table = laptop.download("Table")
+    desk.exhibit("notes.jpg")
+    expect(desk("#status")).to_contain_text("not a JPEG")
+    table = desk.download("Table")
     rows = list(csv.DictReader(io.StringIO(table.read_text("utf-8-sig"))))
     files = [SAMPLE, b"words", two_pages(), two_pages()]
     assert [row["sha256"] for row in rows] == [hashlib.sha256(one).hexdigest() for one in files]
     assert [bool(row["error"]) for row in rows] == [False, True, False, False]
-    laptop.page.evaluate("""() => new MutationObserver(() => {
+    desk.page.evaluate("""() => new MutationObserver(() => {
       window.seen = (window.seen ?? "") + document.querySelector("#tasks").textContent;
     }).observe(document.querySelector("#tasks"), {childList: true, subtree: true})""")
-    report = laptop.download("Report")
-    assert "2 of 4 measured" in laptop.page.evaluate("seen")
+    report = desk.download("Report")
+    assert "2 of 4 measured" in desk.page.evaluate("seen")
     assert "notes.jpg" in report.read_text()
     assert [path.name.split("_")[1] for path in (scene, table, report)] == [
         "face-1", "table", "report"
@@ -142,6 +150,48 @@ def test_another_frame_of_a_video_keeps_the_camera_and_no_one_s_facts(laptop):
     expect(laptop("#exhibits span")).to_have_text(["clip.mkv · frame 0", "clip.mkv · frame 2"])
     [last] = facialscd.estimate_many(path, stretch=facialscd.Stretch(frame=2), focal_35mm=35)
     expect(laptop("#headline")).to_contain_text(f"{last.faces[0].distance_cm:.1f} cm")
+
+
+def test_values_are_understood_as_people_type_them(desk):
+    square = encoded(sample().resize((600, 600), box=(200, 0, 1400, 1200)))
+    desk.add(square=square)
+    desk.tab("Camera")
+    for text in ("24-70 mm", "24 to 70"):
+        desk.type("Range of focal lengths", text)
+        face = desk.shows(square, focal_35mm_range=(24, 70))
+        expect(desk("#headline")).to_contain_text(span(face.interval_cm))
+        desk.press("Clear the camera")
+    desk.unfold("Lens, sensor and film")
+    desk.type("Focal length, mm", "80 mm")
+    desk.choose("Film format", "6x6")
+    desk.tab("Person")
+    desk.type("Age", "30 years")
+    desk.shows(square, focal_mm=80, film_format="6x6", age_years=30)
+
+
+def test_a_dropped_pdf_is_measured_through_a_calibration_and_pinched_larger(laptop):
+    document = encoded(sample(), "PDF", quality=90)
+    transfer = laptop.page.evaluate_handle(
+        """(bytes) => {
+          const transfer = new DataTransfer();
+          transfer.items.add(new File([Uint8Array.from(atob(bytes), (c) => c.charCodeAt(0))], "a.pdf"));
+          return transfer;
+        }""",
+        base64.b64encode(document).decode(),
+    )
+    laptop("body").dispatch_event("drop", {"dataTransfer": transfer})
+    expect(laptop("#scenarios")).to_be_visible()
+    laptop.tab("Camera")
+    laptop.unfold("Another picture")
+    laptop.add("[name=calibration]", cameras_txt=b"1 SIMPLE_PINHOLE 1600 1200 1618 800 600\n")
+    assert laptop.shows(document, focal_px=1618).distance_cm == pytest.approx(60, rel=0.05)
+
+    scale, (x, y) = laptop.scale(), laptop.on_screen((800, 600))
+    touch = laptop.context.new_cdp_session(laptop.page)
+    for kind, gap in (("touchStart", 40), ("touchMove", 60), ("touchMove", 80), ("touchEnd", 0)):
+        points = [{"x": x + side * gap, "y": y} for side in (-1, 1) if gap]
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    assert laptop.scale() == pytest.approx(2 * scale, rel=0.02)
 
 
 def test_a_long_list_keeps_the_chosen_photograph_and_its_result_in_view(desk):

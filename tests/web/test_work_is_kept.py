@@ -66,24 +66,24 @@ def test_a_typed_distance_outlasts_other_tabs_other_photographs_and_a_reload(des
     expect(desk.field("Show as if from")).to_have_value("160")
 
 
-def test_the_page_says_when_the_server_has_gone_and_carries_on_when_it_is_back(laptop):
+def test_the_page_says_when_the_server_has_gone_and_carries_on_when_it_is_back(desk):
     with Server() as first:
-        laptop.open(first.address)
-        laptop.add(a=SAMPLE)
-        laptop.tab("Change perspective")
-        before = laptop.drawn("#after")
-    expect(laptop("#offline")).to_be_visible()
-    laptop.type("Show as if from", "30")
-    expect(laptop("#after")).to_have_attribute("aria-busy", "true")
-    laptop.tab("Measure")
-    laptop.tab("Person")
-    laptop.type("Age", "9")
-    expect(laptop("#outcome")).to_have_text("Waiting for facialscd.", use_inner_text=True)
+        desk.open(first.address)
+        desk.add(a=SAMPLE)
+        desk.tab("Change perspective")
+        before = desk.drawn("#after")
+    expect(desk("#offline")).to_be_visible()
+    desk.type("Show as if from", "30")
+    expect(desk("#after")).to_have_attribute("aria-busy", "true")
+    desk.tab("Measure")
+    desk.tab("Person")
+    desk.type("Age", "9")
+    expect(desk("#outcome")).to_have_text("Waiting for facialscd.", use_inner_text=True)
     with Server(first.port) as second:
-        laptop.shows(age_years=9)
-        laptop.tab("Change perspective")
-        assert laptop.drawn("#after") != before
-        expect(laptop("#offline")).to_be_hidden()
+        desk.shows(age_years=9)
+        desk.tab("Change perspective")
+        assert desk.drawn("#after") != before
+        expect(desk("#offline")).to_be_hidden()
     assert first.errors() == second.errors() == ""
 
 
@@ -118,54 +118,54 @@ def test_a_browser_with_no_room_says_so_and_still_saves_even_a_wrong_value(lapto
         assert len(saved.photos) == 1
 
 
-def test_a_saved_case_verifies_on_the_command_line_and_opens_again(laptop):
-    laptop.add(a=SAMPLE, group=two_people())
-    laptop.exhibit("group.jpg")
-    laptop.tab("Camera")
-    laptop.type("Range of focal lengths", "24 to 70")
-    laptop.press("Face 2")
-    laptop.tab("Person")
-    laptop.type("Age", "12 years")
-    laptop.tab("Exhibit")
-    laptop.type("Exhibit reference", "AB/3")
-    laptop.tab("Compare")
-    laptop.field("Second photograph").select_option(label="a.jpg")
-    laptop.tab("Case")
-    laptop.type("Case number", "24/117")
-    laptop.press("Close the case")
-    laptop.press("Keep working")
-    saved = laptop.download("Save case")
+def test_a_saved_case_verifies_on_the_command_line_and_opens_again(desk):
+    desk.add(a=SAMPLE, group=two_people())
+    desk.exhibit("group.jpg")
+    desk.tab("Camera")
+    desk.type("Range of focal lengths", "24 to 70")
+    desk.press("Face 2")
+    desk.tab("Person")
+    desk.type("Age", "12 years")
+    desk.tab("Exhibit")
+    desk.type("Exhibit reference", "AB/3")
+    desk.tab("Compare")
+    desk.choose("Second photograph", "a.jpg")
+    desk.tab("Case")
+    desk.type("Case number", "24/117")
+    desk.press("Close the case")
+    desk.press("Keep working")
+    saved = desk.download("Save case")
     assert saved.name.startswith("24-117_case_")
     assert SAMPLE in map(zipfile.ZipFile(saved).read, zipfile.ZipFile(saved).namelist())
-    verified = command("verify", saved, folder=laptop.folder)
+    verified = command("verify", saved, folder=desk.folder)
     assert verified.returncode == 0, verified.stdout + verified.stderr
 
-    laptop.press("Close the case")
-    laptop.press("Delete the working copy")
-    expect(laptop("#welcome")).to_be_visible()
-    assert laptop.page.evaluate(STORED) == []
-    assert laptop.page.evaluate("localStorage.length") == 0
+    desk.press("Close the case")
+    desk.press("Delete the working copy")
+    expect(desk("#welcome")).to_be_visible()
+    assert desk.page.evaluate(STORED) == []
+    assert desk.page.evaluate("localStorage.length") == 0
 
-    laptop("#case-file").set_input_files(saved)
-    laptop.exhibit("AB/3")
-    laptop.press("Face 2")
-    laptop.tab("Person")
-    expect(laptop.field("Age")).to_have_value("12")
-    laptop.tab("Compare")
-    expect(laptop("#verdict")).to_contain_text("group.jpg, face 2")
-    expect(laptop("#case-status")).to_contain_text("24/117")
+    desk.open_files("a zip", saved)
+    desk.exhibit("AB/3")
+    desk.press("Face 2")
+    desk.tab("Person")
+    expect(desk.field("Age")).to_have_value("12")
+    desk.tab("Compare")
+    expect(desk("#verdict")).to_contain_text("group.jpg, face 2")
+    expect(desk("#case-status")).to_contain_text("24/117")
 
 
-def test_a_case_from_the_command_line_opens_and_finds_its_renamed_photograph(laptop):
-    (laptop.folder / "group.jpg").write_bytes(two_people())
+def test_a_case_from_the_command_line_opens_and_finds_its_renamed_photograph(desk):
+    (desk.folder / "group.jpg").write_bytes(two_people())
     known = ["--focal-35mm", 35, "--face", 2, "--age", 9]
-    made = command("estimate", "group.jpg", *known, "--case", "case", folder=laptop.folder)
+    made = command("estimate", "group.jpg", *known, "--case", "case", folder=desk.folder)
     assert made.returncode == 0, made.stderr
-    laptop("#case-folder").set_input_files(laptop.folder / "case")
-    expect(laptop("#exhibits")).to_contain_text("Photograph missing")
-    laptop.add(renamed=two_people())
-    laptop.shows(two_people(), focal_35mm=35)
-    laptop.press("Face 2")
+    desk.open_files("a folder", desk.folder / "case")
+    expect(desk("#exhibits")).to_contain_text("Photograph missing")
+    desk.add(renamed=two_people())
+    desk.shows(two_people(), focal_35mm=35)
+    desk.press("Face 2")
     recorded = facialscd.estimate(two_people(), focal_35mm=35, face=2, age_years=9).faces[0]
-    expect(laptop("#headline")).to_contain_text(f"{recorded.distance_cm:.1f} cm")
-    expect(laptop("#exhibits span")).to_have_text(["group.jpg"])
+    expect(desk("#headline")).to_contain_text(f"{recorded.distance_cm:.1f} cm")
+    expect(desk("#exhibits span")).to_have_text(["group.jpg"])

@@ -148,7 +148,8 @@ def _fit_size(table: pd.DataFrame, prior: Calibration) -> dict[str, float]:
         moved = offsets @ offset_precision @ offsets + ((log_changes / _LOG_SPREAD_SD) ** 2).sum()
         return (misfit + volume + moved) / 2
 
-    best = minimize(surprise, np.zeros(len(terms) + len(_SPREADS)), method="L-BFGS-B").x
+    limits = [(-20, 20)] * len(terms) + [(-3, 3)] * len(_SPREADS)
+    best = minimize(surprise, np.zeros(len(limits)), method="L-BFGS-B", bounds=limits).x
     fitted = spreads(best[len(terms) :])
     fitted["head_size_sd"] = max(fitted["head_size_sd"], LEAST_HEAD_SIZE_SD)
     changes = zip(terms, _OFFSET_SD * best, strict=False)
