@@ -152,7 +152,7 @@ def test_each_person_keeps_their_own_facts_and_a_marked_face_is_added(sample):
 
 
 def test_an_estimate_imports_nothing_heavy():
-    heavy = {"av", "fastapi", "jinja2", "lensfunpy", "pandas", "pillow_heif", "pydantic", "scipy"}
+    heavy = {"av", "fastapi", "jinja2", "pandas", "pillow_heif", "pydantic", "scipy"}
     code = "import sys, facialscd.cli as c; c.main(['estimate', '--sample']); print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert "onnxruntime" in done.stdout.split()

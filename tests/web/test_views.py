@@ -162,7 +162,7 @@ def test_values_are_understood_as_people_type_them(desk):
         expect(desk("#headline")).to_contain_text(span(face.interval_cm))
         desk.press("Clear the camera")
     desk.unfold("Lens, sensor and film")
-    desk.type("Focal length, mm", "80 mm")
+    desk.type("Focal length marked", "80 mm")
     desk.choose("Film format", "6x6")
     desk.tab("Person")
     desk.type("Age", "30 years")
@@ -174,7 +174,8 @@ def test_a_dropped_pdf_is_measured_through_a_calibration_and_pinched_larger(lapt
     transfer = laptop.page.evaluate_handle(
         """(bytes) => {
           const transfer = new DataTransfer();
-          transfer.items.add(new File([Uint8Array.from(atob(bytes), (c) => c.charCodeAt(0))], "a.pdf"));
+          const data = Uint8Array.from(atob(bytes), (letter) => letter.charCodeAt(0));
+          transfer.items.add(new File([data], "a.pdf"));
           return transfer;
         }""",
         base64.b64encode(document).decode(),

@@ -37,7 +37,7 @@ def software_versions() -> dict[str, str]:
     """Of this package and of those that its figures pass through."""
     from importlib.metadata import version
 
-    names = ("facialscd", "numpy", "onnxruntime", "pillow", "pillow-heif", "lensfunpy", "av")
+    names = ("facialscd", "numpy", "onnxruntime", "pillow", "pillow-heif", "av")
     return {name: version(name) for name in names}
 
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import functools
-import importlib.util
 import math
 import re
+from collections import defaultdict
 from pathlib import Path
 
 from facialscd.errors import InputError
@@ -50,6 +50,7 @@ _REAL_DIAGONALS_MM = (
 _LENS_TOLERANCE = 1.06
 _SHARED_NAMES = ("cybershot", "mavica")
 """What Sony's early cameras all give as their model."""
+_CROP_FACTORS_FILE = Path(__file__).with_name("crop_factors.tsv")
 _WIDTHS_FILE = Path(__file__).with_name("sensor_widths.txt")
 _SERIES = re.compile(
     r"cybershot|alpha|mavica|mvc|lumix|exilim|easyshare|photosmart|camedia|digital|camera|zoom|"
@@ -99,25 +100,11 @@ def crop_factor(make: str, model: str, focal_mm: float | None) -> float | None:
     """
     if not make or not model or model.lower() in _SHARED_NAMES:
         return None
-    # Loading the whole database takes longer than measuring a face, and most phones are not in it.
-    name = f">{model.lower()}<".encode()
-    files = [str(path) for path in _database_files() if name in path.read_bytes().lower()]
-    if not files:
-        return None
-    import lensfunpy
-
-    database = lensfunpy.Database(paths=files, load_common=False, load_bundled=False)
-    factors = set()
-    for camera in database.cameras:
-        if camera.model.lower() != model.lower() or _brand(camera.maker) != _brand(make):
-            continue
-        built_in = camera.mount[:1].islower()  # lensfun's naming rule for fixed lenses.
-        if not built_in or any(
-            lens.min_focal / _LENS_TOLERANCE <= (focal_mm or 0) <= lens.max_focal * _LENS_TOLERANCE
-            for lens in database.lenses
-            if camera.mount in lens.mounts
-        ):
-            factors.add(round(camera.crop_factor, 3))
+    factors = [
+        float(factor)
+        for maker, factor, lenses in _lensfun_cameras().get(model.lower(), ())
+        if _brand(maker) == _brand(make) and any(_takes(one, focal_mm) for one in lenses.split())
+    ]
     return min(factors) if factors and max(factors) / min(factors) < 1.03 else None
 
 
@@ -141,6 +128,25 @@ def iphone_lens_35mm(make: str, focal_mm: float | None) -> float | None:
     """The equivalent length of an iPhone's main lens, unzoomed."""
     is_apple = make.lower() == "apple"
     return _IPHONE_MAIN_LENSES_35MM.get(round(focal_mm or 0, 2)) if is_apple else None
+
+
+@functools.cache
+def _lensfun_cameras() -> dict[str, list[tuple[str, str, str]]]:
+    """The maker, crop factor and lenses of each camera, by its model in lower case."""
+    cameras = defaultdict(list)
+    for line in _CROP_FACTORS_FILE.read_text(encoding="utf-8").splitlines():
+        if not line.startswith("#"):
+            maker, model, factor, lenses = line.split("\t")
+            cameras[model.lower()].append((maker, factor, lenses))
+    return cameras
+
+
+def _takes(lens: str, focal_mm: float | None) -> bool:
+    """Whether a lens such as `5.8-17.4` has this length."""
+    if lens == "any":
+        return True
+    shortest_mm, longest_mm = map(float, lens.split("-"))
+    return shortest_mm / _LENS_TOLERANCE <= (focal_mm or 0) <= longest_mm * _LENS_TOLERANCE
 
 
 @functools.lru_cache(maxsize=64)
@@ -169,9 +175,3 @@ def _catalogue_key(brand: str, model: str) -> str:
 def _brand(maker: str) -> str:
     first = next(iter(re.findall(r"[a-z]+", maker.lower())), "")
     return _BRANDS.get(first, first)
-
-
-def _database_files() -> list[Path]:
-    spec = importlib.util.find_spec("lensfunpy")
-    assert spec is not None and spec.origin is not None
-    return sorted((Path(spec.origin).parent / "db_files").glob("*.xml"))
