@@ -8,10 +8,11 @@ import pandas as pd
 
 from facialscd.pipeline.evaluation.predictions import headline
 from facialscd.pipeline.evaluation.tables import with_overall_change
-from facialscd.pipeline.profile import Profile
+from facialscd.pipeline.stage import Stage, run_as_stage
 
 
-def main(profile: Profile) -> None:
+@run_as_stage
+def main(stage: Stage) -> None:
     import mlflow
 
     from facialscd.pipeline.data.batches import fitting
@@ -19,23 +20,19 @@ def main(profile: Profile) -> None:
     from facialscd.pipeline.paper2022.finetuning import PaperWork
 
     logging.getLogger(fitting.__name__).setLevel(logging.WARNING)  # Sixteen fits.
-    work, settings, data = (
-        PaperWork(profile, profile.settings.paper),
-        profile.settings.ablation,
-        profile.real_source,
-    )
-    paths = [profile.splits / f"real-{side}.parquet" for side in ("train", "validation", "test")]
+    work, settings = PaperWork(stage, stage.settings.paper), stage.settings.ablation
+    paths, data = stage.sides("real", "train", "validation", "test"), stage.real_source
     tables, mae_cm = [pd.read_parquet(path) for path in paths], {}
     tables[2] = headline(tables[2])
-    with tracking.tracked(profile.name, "ablation", settings, paths, data):
-        for focal in profile.settings.paper.focals_35mm:
+    with stage.tracked(settings, paths):
+        for focal in stage.settings.paper.focals_35mm:
             train, validation, test = (work.photographs(t, focal, t is tables[0]) for t in tables)
             row = mae_cm[f"f{focal}"] = dict.fromkeys(
                 (f"{n}%" for n in settings.percents), math.nan
             )
             for percent in settings.percents if len(train) and len(test) else ():
                 share = train[: math.ceil(len(train) * percent / 100)]
-                work.finetune(profile.settings.finetune_paper, focal, share, validation)
+                work.finetune(stage.settings.finetune_paper, focal, share, validation)
                 row[f"{percent}%"] = np.abs(work.predict_cm(test) - test.targets[:, 0]).mean()
         table = with_overall_change(pd.DataFrame(mae_cm).T).rename_axis(f"MAE (cm), {data}")
         tracking.log_results(
@@ -43,9 +40,5 @@ def main(profile: Profile) -> None:
         )
         mlflow.log_table(table.reset_index(), "table-4.json")
     logging.getLogger("facialscd").info("%s", table.round(1).to_string())
-    profile.reports.mkdir(parents=True, exist_ok=True)
-    table.to_csv(profile.reports / "ablation.csv", float_format="%.2f")
-
-
-if __name__ == "__main__":
-    main(Profile.from_command_line())
+    stage.reports.mkdir(parents=True, exist_ok=True)
+    table.to_csv(stage.reports / "ablation.csv", float_format="%.2f")

@@ -9,19 +9,21 @@ from facialscd.pipeline.data.checks import check_renders
 from facialscd.pipeline.data.photo_table import find_label_table
 from facialscd.pipeline.data.sources import RENDERED, STAND_IN, UNSEEN_LOOK, USER
 from facialscd.pipeline.evaluation.labelled import checked_photos
-from facialscd.pipeline.profile import Profile
+from facialscd.pipeline.stage import Stage, run_as_stage
 
 log = logging.getLogger("facialscd")
 
 
 def shards(folder: Path) -> pd.DataFrame:
-    table = pd.concat(map(pd.read_parquet, sorted(folder.glob("*.parquet"))), ignore_index=True)
+    parts = sorted(folder.glob("shard-*.parquet"))
+    table = pd.concat(map(pd.read_parquet, parts), ignore_index=True)
     check_renders(table, str(folder))
     return table
 
 
-def main(profile: Profile) -> None:
-    renders, own = profile.renders, profile.own_folder("photographs")
+@run_as_stage
+def main(stage: Stage) -> None:
+    renders, own = stage.renders, stage.own_folder("photographs")
     tables = {
         "real": checked_photos(find_label_table(own), USER)
         if own
@@ -29,14 +31,10 @@ def main(profile: Profile) -> None:
         "photos": checked_photos(renders / "photos/labels.csv", RENDERED),
         "unseen": checked_photos(renders / "unseen/labels.csv", UNSEEN_LOOK),
         "crops": shards(renders / "crops"),
-        "frames": shards(profile.frames),
+        "frames": shards(stage.frames),
     }
-    profile.tables.mkdir(parents=True, exist_ok=True)
+    stage.tables.mkdir(parents=True, exist_ok=True)
     for name, table in tables.items():
-        table.to_parquet(profile.tables / f"{name}.parquet")
+        table.to_parquet(stage.tables / f"{name}.parquet")
         shown = STAND_IN if name == "real" and not own else name
         log.info("%s: %d pictures of %d people", shown, len(table), table["subject"].nunique())
-
-
-if __name__ == "__main__":
-    main(Profile.from_command_line())

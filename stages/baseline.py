@@ -5,14 +5,15 @@ import pandas as pd
 from facialscd.pipeline.evaluation.baseline import METHODS, add_perspectivex, as_predictions
 from facialscd.pipeline.evaluation.metrics import summarise, write_metrics
 from facialscd.pipeline.evaluation.predictions import headline
-from facialscd.pipeline.profile import Profile
+from facialscd.pipeline.stage import Stage, run_as_stage
 
 
-def main(profile: Profile) -> None:
+@run_as_stage
+def main(stage: Stage) -> None:
     from facialscd.pipeline.mlops import tracking
 
-    settings, source = profile.settings.baseline, profile.reports / "evaluate/predictions.parquet"
-    with tracking.tracked(profile.name, "baseline", settings, [source], profile.real_source):
+    settings, source = stage.settings.baseline, stage.reports / "evaluate/predictions.parquet"
+    with stage.tracked(settings, [source]):
         pictures = headline(pd.read_parquet(source))
         frontal = pictures[pictures["yaw_deg"].abs() <= settings.max_yaw_deg]
         table = add_perspectivex(frontal, settings.fissure_mm)
@@ -24,10 +25,6 @@ def main(profile: Profile) -> None:
             },
             "crop": {name: summarise(own) for name, own in sets},
         }
-        write_metrics(metrics, profile.reports / "baseline.json")
-        table.to_parquet(profile.reports / "baseline.parquet")
+        write_metrics(metrics, stage.reports / "baseline.json")
+        table.to_parquet(stage.reports / "baseline.parquet")
         tracking.log_results(metrics)
-
-
-if __name__ == "__main__":
-    main(Profile.from_command_line())

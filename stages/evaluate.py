@@ -1,7 +1,5 @@
 """Measure the crop model on its test sets, through the exported bundle and its detector."""
 
-import shutil
-
 from facialscd.inference.bundle import Bundle, update_card
 from facialscd.pipeline.evaluation import figures, tables
 from facialscd.pipeline.evaluation.metrics import (
@@ -12,27 +10,26 @@ from facialscd.pipeline.evaluation.metrics import (
     write_metrics,
 )
 from facialscd.pipeline.evaluation.predictions import headline, predict_faces, read_test_sets
-from facialscd.pipeline.profile import Profile
+from facialscd.pipeline.stage import Stage, run_as_stage
 
 PLOTTED = ("distance", "yaw", "focal_length")
 
 
-def main(profile: Profile) -> None:
+@run_as_stage
+def main(stage: Stage) -> None:
     from facialscd.pipeline.mlops import tracking
 
-    folder, calibrated = profile.reports / "evaluate", profile.models / "calibrated"
-    tests = [*profile.photo_splits("test"), profile.tables / "unseen.parquet"]
+    folder, calibrated = stage.reports / "evaluate", stage.models / "calibrated"
+    tests = [*stage.photo_splits("test"), stage.tables / "unseen.parquet"]
     bundle = Bundle.load(calibrated)
-    with tracking.tracked(
-        profile.name, "evaluate", profile.settings, [calibrated, *tests], profile.real_source
-    ):
+    with stage.tracked(stage.settings, [calibrated, *tests]):
         predictions = predict_faces(read_test_sets(tests), bundle)
         sets = headline(predictions).groupby("set", sort=False)
         metrics = {str(name): summarise(pictures) for name, pictures in sets}
         groups = tables.by_group(predictions)
 
-        write_metrics(metrics, profile.reports / "evaluate.json")
-        write_headline(metrics, profile.reports / "metrics-crop.json")
+        write_metrics(metrics, stage.reports / "evaluate.json")
+        write_headline(metrics, stage.reports / "metrics-crop.json")
         folder.mkdir(parents=True, exist_ok=True)
         predictions.to_parquet(folder / "predictions.parquet")
         groups.to_csv(folder / "groups.csv", index=False, float_format="%.4g")
@@ -43,10 +40,5 @@ def main(profile: Profile) -> None:
         figures.error_by_factor(groups, PLOTTED, folder / "errors.png")
         tracking.log_results(metrics, [folder / "groups.csv", folder / "errors.png"])
 
-    final = profile.models / "crop"
-    shutil.copytree(calibrated, final, copy_function=shutil.copyfile, dirs_exist_ok=True)
+    final = bundle.copy_to(stage.models / "crop")
     update_card(final, measured=bundle.card.measured | rounded(metrics) | {"units": UNITS})
-
-
-if __name__ == "__main__":
-    main(Profile.from_command_line())

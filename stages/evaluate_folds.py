@@ -4,17 +4,17 @@ import pandas as pd
 
 from facialscd.pipeline.evaluation.metrics import summarise, write_metrics
 from facialscd.pipeline.evaluation.predictions import headline
-from facialscd.pipeline.profile import Profile
+from facialscd.pipeline.stage import Stage, run_as_stage
 
 
-def cross_validate(profile: Profile) -> pd.DataFrame:
+def cross_validate(stage: Stage) -> pd.DataFrame:
     from facialscd.pipeline.data.partition import folds_by_person
     from facialscd.pipeline.mlops import tracking
     from facialscd.pipeline.paper2022.finetuning import PaperWork
 
-    settings, table = profile.settings, profile.tables / "real.parquet"
-    work, data = PaperWork(profile, settings.paper), profile.real_source
-    with tracking.tracked(profile.name, "evaluate_folds", settings.evaluate_folds, [table], data):
+    settings, table = stage.settings, stage.tables / "real.parquet"
+    work = PaperWork(stage, settings.paper)
+    with stage.tracked(settings.evaluate_folds, [table]):
         test = tracking.in_child_runs("fold", work.trained_and_tested)
         folds = folds_by_person(pd.read_parquet(table), settings.evaluate_folds.folds)
         tests = [test(settings.finetune_paper, *sides) for sides in folds]
@@ -23,14 +23,14 @@ def cross_validate(profile: Profile) -> pd.DataFrame:
     return predictions
 
 
-if __name__ == "__main__":
-    profile = Profile.from_command_line()
-    predictions = {"crop": pd.read_parquet(profile.reports / "evaluate_folds_crop.parquet")}
-    if profile.settings.evaluate_folds.folds:
-        predictions["paper"] = cross_validate(profile)
+@run_as_stage
+def main(stage: Stage) -> None:
+    predictions = {"crop": pd.read_parquet(stage.reports / "evaluate_folds_crop.parquet")}
+    if stage.settings.evaluate_folds.folds:
+        predictions["paper"] = cross_validate(stage)
     metrics = {
-        model: {"data": profile.real_source} | summarise(headline(tests))
+        model: {"data": stage.real_source} | summarise(headline(tests))
         for model, tests in predictions.items()
         if len(tests)
     }
-    write_metrics(metrics, profile.reports / "evaluate_folds.json")
+    write_metrics(metrics, stage.reports / "evaluate_folds.json")

@@ -7,24 +7,21 @@ from facialscd.pipeline.evaluation.tables import by_network
 from facialscd.pipeline.paper2022 import bundle as paper_bundle
 from facialscd.pipeline.paper2022.fitting import weights
 from facialscd.pipeline.paper2022.photographs import served
-from facialscd.pipeline.profile import Profile
+from facialscd.pipeline.stage import Stage, run_as_stage
 
 
-def main(profile: Profile) -> None:
+@run_as_stage
+def main(stage: Stage) -> None:
     from facialscd.pipeline.mlops import tracking
 
-    settings, tests = profile.settings.paper, profile.photo_splits("test")
-    finetuned, folder = profile.models / "paper-finetuned", profile.models / "paper"
-    learnt = read_test_sets(
-        profile.splits / f"real-{side}.parquet" for side in ("train", "validation")
-    )
-    with tracking.tracked(
-        profile.name, "evaluate_paper", settings, [finetuned, *tests], profile.real_source
-    ):
+    settings, tests = stage.settings.paper, stage.photo_splits("test")
+    finetuned, folder = stage.models / "paper-finetuned", stage.models / "paper"
+    learnt = read_test_sets(stage.sides("real"))
+    with stage.tracked(settings, [finetuned, *tests]):
         bundle = paper_bundle.export_bundle(
             folder,
-            Bundle.load(profile.models / "calibrated"),
-            weights.imagenet(profile.vgg16),
+            Bundle.load(stage.models / "calibrated"),
+            weights.imagenet(stage.vgg16),
             {focal: weights.load(finetuned, focal) for focal in settings.focals_35mm},
             settings,
             served(learnt, settings.focals_35mm),
@@ -37,13 +34,9 @@ def main(profile: Profile) -> None:
         metrics = {
             str(name): by_network(own) for name, own in predictions.groupby("set", sort=False)
         }
-        write_metrics(metrics, profile.reports / "evaluate_paper.json")
-        predictions.to_parquet(profile.reports / "evaluate_paper.parquet")
+        write_metrics(metrics, stage.reports / "evaluate_paper.json")
+        predictions.to_parquet(stage.reports / "evaluate_paper.parquet")
         totals = {name: networks["Total"] for name, networks in metrics.items()}
-        write_headline(totals, profile.reports / "metrics-paper.json")
+        write_headline(totals, stage.reports / "metrics-paper.json")
         update_card(folder, measured=rounded(totals) | {"units": UNITS})
         tracking.log_results(metrics)
-
-
-if __name__ == "__main__":
-    main(Profile.from_command_line())

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from facialscd.pipeline.paper2022.report import write_report
-from facialscd.pipeline.profile import Profile
+from facialscd.pipeline.stage import Stage, run_as_stage
 
 PUBLISHED_PX = 224
 REDUCED = (
@@ -12,13 +12,13 @@ REDUCED = (
 )
 
 
-def budgets(profile: Profile) -> dict[str, str]:
+def budgets(stage: Stage) -> dict[str, str]:
     def pictures(name: str) -> int:
-        return len(pd.read_parquet(profile.splits / f"{name}-train.parquet", columns=["subject"]))
+        return len(pd.read_parquet(stage.splits / f"{name}-train.parquet", columns=["subject"]))
 
-    settings = profile.settings
+    settings = stage.settings
     crop, paper = settings.pretrain, settings.paper
-    then = f"then fine-tuned on {pictures('real')} {profile.real_source} photographs"
+    then = f"then fine-tuned on {pictures('real')} {stage.real_source} photographs"
     return {
         "crop": f"{crop.epochs * crop.steps_per_epoch} steps of {crop.batch_size} crops at "
         f"{crop.crop_px} px, from {pictures('crops')} renders; {then}.",
@@ -30,28 +30,23 @@ def budgets(profile: Profile) -> dict[str, str]:
     }
 
 
-def main(profile: Profile) -> None:
+@run_as_stage
+def main(stage: Stage) -> None:
     from facialscd.pipeline.mlops import tracking
 
-    reports, paper = profile.reports, profile.settings.paper
+    reports, paper = stage.reports, stage.settings.paper
     sources = {
         "crop": reports / "evaluate/predictions.parquet",
         "paper": reports / "evaluate_paper.parquet",
         "perspectivex": reports / "baseline.parquet",
     }
     reduced = paper.input_px < PUBLISHED_PX or paper.frozen_blocks > 0
-    with tracking.tracked(
-        profile.name, "evaluate_report", None, sources.values(), profile.real_source
-    ):
+    with stage.tracked(None, sources.values()):
         write_report(
             reports / "report",
             {name: pd.read_parquet(path) for name, path in sources.items()},
             pd.read_csv(reports / "ablation.csv", index_col=0).rename_axis(None),
-            budgets(profile),
+            budgets(stage),
             REDUCED if reduced else None,
         )
         tracking.log_results({}, sorted((reports / "report").iterdir()))
-
-
-if __name__ == "__main__":
-    main(Profile.from_command_line())

@@ -10,18 +10,19 @@ from facialscd.pipeline.evaluation.predictions import headline
 from facialscd.pipeline.paper2022.attribution import attribute
 from facialscd.pipeline.paper2022.fitting import weights
 from facialscd.pipeline.paper2022.photographs import frame_of, served
-from facialscd.pipeline.profile import Profile
+from facialscd.pipeline.stage import Stage, run_as_stage
 
 
-def main(profile: Profile) -> None:
+@run_as_stage
+def main(stage: Stage) -> None:
     from facialscd.pipeline.mlops import tracking
 
-    settings, network = profile.settings.explain, profile.settings.paper
-    finetuned, figure = profile.models / "paper-finetuned", profile.reports / "explain/figure-7.png"
+    settings, network = stage.settings.explain, stage.settings.paper
+    finetuned, figure = stage.models / "paper-finetuned", stage.reports / "explain/figure-7.png"
     # The user's photographs if a network serves any, or else renders.
     tests = [
         served(headline(pd.read_parquet(path)), network.focals_35mm)
-        for path in profile.photo_splits("test")
+        for path in stage.photo_splits("test")
     ]
     photos = tests[1] if len(tests[1]) else tests[0]
     if photos.empty:
@@ -29,24 +30,15 @@ def main(profile: Profile) -> None:
     photos = photos.sort_values("distance_cm")
     turn = photos.groupby("network_35mm").cumcount()
     chosen = photos.loc[turn.sort_values(kind="stable").index[: settings.pictures]]
-    imagenet, source, rows = weights.imagenet(profile.vgg16), photos["source"].iloc[0], []
-    with tracking.tracked(profile.name, "explain", settings, [finetuned], source):
+    imagenet, source, rows = weights.imagenet(stage.vgg16), photos["source"].iloc[0], []
+    with stage.tracked(settings, [finetuned]):
         for label, photo in zip(labels_of(chosen), chosen.itertuples(), strict=True):
             focal = photo.network_35mm
             frame = frame_of(label, focal, network.input_px)
             output, maps = attribute(imagenet | weights.load(finetuned, focal), frame)
             estimate_cm = output * weights.CM_PER_MM * focal
-            rows.append(
-                (
-                    f"f{focal} at {photo.distance_cm:.0f} cm\nestimate {estimate_cm:.0f} cm",
-                    frame,
-                    maps,
-                )
-            )
+            caption = f"f{focal} at {photo.distance_cm:.0f} cm\nestimate {estimate_cm:.0f} cm"
+            rows.append((caption, frame, maps))
         figure.parent.mkdir(parents=True, exist_ok=True)
         attribution_sheet(rows, f"Figure 7: paper model, {source} test pictures", figure)
         tracking.log_results({}, [figure] if source != USER or settings.log_faces else [])
-
-
-if __name__ == "__main__":
-    main(Profile.from_command_line())

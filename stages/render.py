@@ -4,17 +4,14 @@ from pathlib import Path
 
 from facialscd.pipeline.config import load_assets
 from facialscd.pipeline.data.assets import fetch_folder
-from facialscd.pipeline.profile import Profile
+from facialscd.pipeline.stage import Stage, run_as_stage
 from facialscd.pipeline.synthesis.sets import render_sets
 
 
-def main(profile: Profile) -> None:
-    settings = profile.settings.render
+@run_as_stage
+def main(stage: Stage) -> None:
+    settings = stage.settings.render
     if settings.ict_folder:
         fetch_folder(load_assets()["ict-facekit"], Path(settings.ict_folder))
-    scratch = profile.checkpoints("render")
-    render_sets(settings, profile.assets / "anny.whl", scratch, profile.renders)
-
-
-if __name__ == "__main__":
-    main(Profile.from_command_line())
+    scratch = stage.checkpoints("render")
+    render_sets(settings, stage.assets / "anny.whl", scratch, stage.renders)

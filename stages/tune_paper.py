@@ -1,24 +1,23 @@
 """Search Table 1 for the values with which the paper's network trains best."""
 
-import shutil
 from typing import Any
 
 from facialscd.pipeline.paper2022.fitting.settings import Hyperparameters
-from facialscd.pipeline.profile import Profile
+from facialscd.pipeline.stage import Stage, run_as_stage
 
 
-def search(profile: Profile) -> Hyperparameters:
-    from facialscd.pipeline.mlops import tracking, tuning
+def search(stage: Stage) -> Hyperparameters:
+    from facialscd.pipeline.mlops import tuning
     from facialscd.pipeline.paper2022.fitting.frames import Frames
     from facialscd.pipeline.paper2022.fitting.network import PaperNetwork
     from facialscd.pipeline.paper2022.fitting.training import Trainer
 
-    settings = profile.settings.tune_paper
+    settings = stage.settings.tune_paper
 
     def prepare() -> tuning.Train:
-        trainer = Trainer(PaperNetwork(profile.settings.paper, profile.vgg16))
+        trainer = Trainer(PaperNetwork(stage.settings.paper, stage.vgg16))
         sides = [
-            trainer.examples(Frames.rendered(profile, side, most=settings.frames), side == "train")
+            trainer.examples(Frames.rendered(stage, side, most=settings.frames), side == "train")
             for side in ("train", "validation")
         ]
 
@@ -35,17 +34,14 @@ def search(profile: Profile) -> Hyperparameters:
 
         return trial
 
-    inputs = profile.frame_inputs
-    study = profile.checkpoints("tune_paper")
-    with tracking.tracked(profile.name, "tune_paper", settings, inputs, checkpoints=study):
+    with stage.resumable(settings, stage.frame_inputs) as study:
         best = tuning.search(prepare, settings.start.model_dump(), settings, study)
-    shutil.rmtree(study)
     return Hyperparameters(**best)
 
 
-if __name__ == "__main__":
-    profile = Profile.from_command_line()
-    settings = profile.settings.tune_paper
-    winner = search(profile) if settings.trials else settings.start
-    profile.models.mkdir(parents=True, exist_ok=True)
-    profile.tuned("paper").write_text(winner.model_dump_json(indent=2))
+@run_as_stage
+def main(stage: Stage) -> None:
+    settings = stage.settings.tune_paper
+    winner = search(stage) if settings.trials else settings.start
+    stage.models.mkdir(parents=True, exist_ok=True)
+    stage.tuned("paper").write_text(winner.model_dump_json(indent=2))

@@ -7,11 +7,8 @@ import numpy as np
 
 COUNT = 70
 JAW = slice(0, 17)
-BROWS = slice(17, 27)
-NOSE = slice(27, 36)
 RIGHT_EYE = slice(36, 42)
 LEFT_EYE = slice(42, 48)
-MOUTH = slice(48, 68)
 PUPILS = slice(68, 70)
 CHIN = 8
 SELLION = 27

@@ -9,6 +9,7 @@ import hashlib
 import json
 import math
 import os
+import shutil
 import threading
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -68,6 +69,11 @@ class Bundle:
     def load(cls, folder: str | os.PathLike[str] | None = None) -> Bundle:
         """Read and check the bundle in `folder`, or the one that ships with the package."""
         return _shipped() if folder is None else _read(Path(folder))
+
+    def copy_to(self, folder: Path) -> Path:
+        """Put writable copies of its files in `folder`, and return that."""
+        shutil.copytree(self.folder, folder, copy_function=shutil.copyfile, dirs_exist_ok=True)
+        return folder
 
     def has(self, name: str) -> bool:
         """Whether the card lists a file of this name."""

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from facialscd.errors import InputError
 from facialscd.pipeline.config import Settings, load_own_data, load_settings
-from facialscd.pipeline.runtime.console import collect_rarely, prepare_console
 from facialscd.pipeline.runtime.folders import Folders
-from facialscd.pipeline.runtime.gpus import check_gpu
 from facialscd.pipeline.runtime.params import read_yaml
 
 SELECTION = Path("profile.yaml")
@@ -26,16 +23,6 @@ class Profile(Folders):
         """The profile of this name in params.yaml, or the chosen one."""
         name = name or chosen()
         return cls(name, load_settings(name))
-
-    @classmethod
-    def from_command_line(cls) -> Profile:
-        """Start a stage, whose first argument is its profile."""
-        prepare_console()
-        collect_rarely()
-        if len(sys.argv) < 2:
-            sys.exit(f"usage: {sys.argv[0]} PROFILE")
-        check_gpu()
-        return cls.load(sys.argv[1])
 
     def own_folder(self, kind: Literal["photographs", "scans", "dolly", "studio"]) -> Path | None:
         """The user's folder of this kind, if params.yaml says to use it."""

@@ -21,6 +21,7 @@ NO_EFFECT_ON_OUTPUTS = [
         "inference/clips.py", "inference/following.py", "inference/tracking.py", "photo/clip.py",
         "photo/containers.py", "photo/video.py",  # Label tables list no video.
         "pipeline/config.py", "pipeline/profile.py",  # Each section is checked below.
+        "pipeline/stage.py",
         "pipeline/data/assets.py",  # What it fetches is pinned by a hash in params.yaml.
         "pipeline/mlops/tracking.py", "pipeline/runtime",
     ]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -14,10 +13,9 @@ from facialscd.pipeline.crop_model import training
 from facialscd.pipeline.crop_model.calibration import calibrate
 from facialscd.pipeline.crop_model.data import CropBatches
 from facialscd.pipeline.crop_model.export.bundle import SAMPLE_CROPS, export_network
-from facialscd.pipeline.crop_model.photographs import PhotographWindows
+from facialscd.pipeline.crop_model.photographs import PhotographWindows, fine_tuning_record
 from facialscd.pipeline.crop_model.settings import CropTrainingSettings
 from facialscd.pipeline.data.batches.fitting import OnEpoch
-from facialscd.pipeline.data.identity import photograph_marks
 from facialscd.pipeline.data.photo_table import labels_of
 from facialscd.pipeline.data.sources import USER
 
@@ -49,17 +47,9 @@ class Adapter:
         training.train(network, [windows], settings, on_epoch)
 
         card = self._bundle.card
-        shutil.copytree(
-            self._bundle.folder, folder, copy_function=shutil.copyfile, dirs_exist_ok=True
-        )
+        self._bundle.copy_to(folder)
         samples = CropBatches([windows], card.input_px, 0).faces(SAMPLE_CROPS // 2)
         precision = export_network(network, folder / reading.FILE, samples)
-        adaptation = {
-            "source": USER,
-            "pictures": len(windows),
-            "people": train["subject"].nunique(),
-            "photograph_marks": photograph_marks(train),
-        }
-        data = card.data | {"fine_tuning": adaptation | settings.model_dump()}
+        data = card.data | {"fine_tuning": fine_tuning_record(train, windows, settings)}
         update_card(folder, [reading.FILE], data=data, settings=card.settings | precision)
         return calibrate(folder, labels_of(validation), USER)

@@ -76,3 +76,11 @@ def camera_faults() -> iaa.Sequential:
         iaa.Sometimes(0.15, iaa.Sharpen((0, 0.25), (0.9, 1.1))),
         iaa.Sometimes(0.15, iaa.AdditiveGaussianNoise(scale=(0, 7))),
     ])  # fmt: skip
+
+
+def patch(rng: np.random.Generator, image: np.ndarray, size_px: int, least: float) -> np.ndarray:
+    """A square of at least this share of the image's side, turned by some right angles."""
+    side = int(len(image) * rng.uniform(least, 1))
+    top, left = rng.integers(len(image) - side + 1, size=2)
+    square = np.rot90(image[top : top + side, left : left + side], int(rng.integers(4)))
+    return cv2.resize(square, (size_px, size_px))

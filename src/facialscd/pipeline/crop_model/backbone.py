@@ -50,24 +50,30 @@ def features(crop: Any, precision: str) -> tuple[Any, Any]:
 
     `precision` names the Keras dtype policy in which they are computed.
     """
-    relu = partial(keras.layers.ReLU, dtype=precision)
     # One mean and sd for all three channels, which onnxruntime applies much faster.
     x = (crop - float(IMAGENET_MEAN.mean())) * float(1 / IMAGENET_SD.mean())
-    x = relu()(FoldedConv(64, 7, 2, name="conv1", trainable=False, dtype=precision)(x))
-    x = keras.layers.ZeroPadding2D(1, dtype=precision)(x)
+    x = FoldedConv(64, 7, 2, name="conv1", trainable=False, dtype=precision)(x)
+    x = keras.layers.ZeroPadding2D(1, dtype=precision)(keras.layers.ReLU(dtype=precision)(x))
     x = keras.layers.MaxPool2D(3, 2, dtype=precision)(x)
     stages = []
     for stage, filters in enumerate((64, 128, 256), start=1):
         for block in range(2):
-            name, stride = f"layer{stage}.{block}", 2 if stage > 1 and block == 0 else 1
-            conv = partial(FoldedConv, filters, trainable=stage > 1, dtype=precision)
-            y = relu()(conv(3, stride, name=f"{name}.conv1")(x))
-            y = conv(3, 1, name=f"{name}.conv2")(y)
-            if stride > 1:
-                x = conv(1, stride, name=f"{name}.downsample.0")(x)
-            x = relu()(x + y)
+            stride = 2 if stage > 1 and block == 0 else 1
+            x = residual(x, f"layer{stage}.{block}", filters, stride, stage > 1, precision)
         stages.append(x)
     return stages[1], stages[2]
+
+
+def residual(
+    x: Any, name: str, filters: int, stride: int = 1, learns: bool = False, dtype: str = "float32"
+) -> Any:
+    """ResNet's basic block, under timm's `name` for it."""
+    conv, relu = partial(FoldedConv, filters, trainable=learns, dtype=dtype), keras.layers.ReLU
+    y = relu(dtype=dtype)(conv(3, stride, name=f"{name}.conv1")(x))
+    y = conv(3, 1, name=f"{name}.conv2")(y)
+    if stride > 1:
+        x = conv(1, stride, name=f"{name}.downsample.0")(x)
+    return relu(dtype=dtype)(x + y)
 
 
 def load_imagenet(model: keras.Model, weights_file: Path) -> None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 import math
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -61,8 +60,7 @@ class Residual:
 
 def recalibrate(bundle: Bundle, labels: Sequence[Label], folder: Path) -> Bundle:
     """A copy of the bundle in `folder`, calibrated further on real photographs."""
-    shutil.copytree(bundle.folder, folder, copy_function=shutil.copyfile, dirs_exist_ok=True)
-    return calibrate(folder, labels, USER)
+    return calibrate(bundle.copy_to(folder), labels, USER)
 
 
 def calibrate(folder: Path, labels: Sequence[Label], source: str) -> Bundle:

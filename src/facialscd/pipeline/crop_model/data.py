@@ -182,11 +182,7 @@ class CropBatches:
         return augment.coarsen(rng, image) if rng.random() < 0.4 else image, known
 
     def _backdrop(self, rng: np.random.Generator) -> np.ndarray:
-        image = self._backdrops[rng.integers(_BACKDROPS)]
-        side = int(len(image) * rng.uniform(0.3, 1))
-        top, left = rng.integers(len(image) - side + 1, size=2)
-        patch = np.rot90(image[top : top + side, left : left + side], int(rng.integers(4)))
-        return cv2.resize(patch, (self._crop_px, self._crop_px))
+        return augment.patch(rng, self._backdrops[rng.integers(_BACKDROPS)], self._crop_px, 0.3)
 
 
 def _near_miss(rng: np.random.Generator) -> tuple[np.ndarray, float, float]:

@@ -14,7 +14,9 @@ from facialscd.inference.networks.crop import crop
 from facialscd.inference.scoring import score_label
 from facialscd.photo.picture import Picture
 from facialscd.pipeline.crop_model.data import Window
+from facialscd.pipeline.data.identity import photograph_marks
 from facialscd.pipeline.data.photo_table import labels_of
+from facialscd.pipeline.runtime.section import Section
 from facialscd.tables.labels import Label
 
 _WINDOW_CM = 44.0
@@ -42,6 +44,13 @@ class PhotographWindows:
         if (key := repr(label)) not in self._cut:
             self._cut[key] = _cut_window(label, self._finder)
         return self._cut[key]
+
+
+def fine_tuning_record(photos: pd.DataFrame, windows: list[Window], settings: Section) -> dict:
+    """What a card says of the photographs that trained its network."""
+    counts = {"pictures": len(windows), "people": photos["subject"].nunique()}
+    marks = {"photograph_marks": photograph_marks(photos)}
+    return {"source": photos["source"].iloc[0]} | counts | marks | settings.model_dump()
 
 
 def _cut_window(label: Label, bundle: Bundle) -> Window | None:

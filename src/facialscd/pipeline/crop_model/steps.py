@@ -25,11 +25,10 @@ from facialscd.pipeline.crop_model.data import (
     cut,
 )
 from facialscd.pipeline.crop_model.export import bundle as export
-from facialscd.pipeline.crop_model.photographs import PhotographWindows
+from facialscd.pipeline.crop_model.photographs import PhotographWindows, fine_tuning_record
 from facialscd.pipeline.crop_model.settings import CropPretrainingSettings, CropTrainingSettings
 from facialscd.pipeline.crop_model.studio import folder as studio
 from facialscd.pipeline.data.batches.fitting import OnEpoch
-from facialscd.pipeline.data.identity import photograph_marks
 from facialscd.pipeline.data.photo_table import labels_of
 from facialscd.pipeline.data.sources import USER
 from facialscd.pipeline.mlops import tracking
@@ -86,13 +85,7 @@ class CropWork:
         network = self.finetune(windows, settings, tracking.log_epoch)
         batches = CropBatches([self._renders, windows], network.input_shape[1], 0)
         samples = batches.faces(min(export.SAMPLE_CROPS, len(self._replay)))
-        fine_tuning = {
-            "source": source,
-            "pictures": len(windows),
-            "people": train["subject"].nunique(),
-            "photograph_marks": photograph_marks(train),
-        }
-        data = self._earlier_data() | {"fine_tuning": fine_tuning | settings.model_dump()}
+        data = self._earlier_data() | {"fine_tuning": fine_tuning_record(train, windows, settings)}
         export.export_bundle(network, folder, folders.assets, samples, data, tracking.commit())
 
         rendered = pd.read_parquet(folders.splits / "photos-validation.parquet")

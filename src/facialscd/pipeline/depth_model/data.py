@@ -66,13 +66,17 @@ class WindowBatches:
         return self._shards.read(*self._rows[rng.integers(len(self._rows))])
 
     def _clutter(self, rng: np.random.Generator) -> np.ndarray:
-        return _patch(rng, self._backdrops[rng.integers(len(self._backdrops))], INPUT_PX, 0.3)
+        return augment.patch(
+            rng, self._backdrops[rng.integers(len(self._backdrops))], INPUT_PX, 0.3
+        )
 
     def _backdrop(self, rng: np.random.Generator) -> np.ndarray:
         """Often with pieces of other people, whose cloth, skin and hair are richer than a room."""
         image = self._clutter(rng)
         if rng.random() < 0.3:
-            image = composite(_patch(rng, self._any_picture(rng)[..., :4], INPUT_PX, 0.15), image)
+            image = composite(
+                augment.patch(rng, self._any_picture(rng)[..., :4], INPUT_PX, 0.15), image
+            )
         if rng.random() < 0.5:
             cells = int(INPUT_PX * rng.uniform(0.05, 0.7))
             grain = rng.normal(1, 0.35 * rng.random() ** 2, (cells, cells)).astype(np.float32)
@@ -116,13 +120,6 @@ def _distorted(
         for part in (picture[..., :4], picture[..., 4:])
     )
     return rgba, labels
-
-
-def _patch(rng: np.random.Generator, image: np.ndarray, size_px: int, least: float) -> np.ndarray:
-    side = int(len(image) * rng.uniform(least, 1))
-    top, left = rng.integers(len(image) - side + 1, size=2)
-    patch = np.rot90(image[top : top + side, left : left + side], int(rng.integers(4)))
-    return cv2.resize(patch, (size_px, size_px))
 
 
 def _cut_by_the_frame(rng: np.random.Generator, image: np.ndarray) -> None:

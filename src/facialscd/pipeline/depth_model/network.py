@@ -8,14 +8,13 @@ in cm.
 from __future__ import annotations
 
 import math
-from functools import partial
 from typing import Any
 
 import keras
 from keras import layers
 
 from facialscd.correction.window import INPUT_PX
-from facialscd.pipeline.crop_model.backbone import IMAGENET_MEAN, IMAGENET_SD, FoldedConv
+from facialscd.pipeline.crop_model.backbone import IMAGENET_MEAN, IMAGENET_SD, FoldedConv, residual
 
 _OUTPUT_SCALE = 2.0
 _OUTPUT_OFFSETS = [0.0, -1.0, 4.0, 9.0]
@@ -54,15 +53,6 @@ def _encoder(window: Any) -> tuple[Any, Any, Any]:
     x = (window - IMAGENET_MEAN.astype("float32")) * (1 / IMAGENET_SD).astype("float32")
     half = layers.ReLU()(FoldedConv(64, 7, 2, name="conv1", trainable=False)(x))
     x = layers.MaxPool2D(3, 2)(layers.ZeroPadding2D(1)(half))
-    quarter = _residual(_residual(x, "layer1.0", 64), "layer1.1", 64)
-    x = _residual(quarter, "layer2.0", 128, stride=2)
-    return half, quarter, _residual(x, "layer2.1", 128, trainable=True)
-
-
-def _residual(x: Any, name: str, filters: int, stride: int = 1, trainable: bool = False) -> Any:
-    conv = partial(FoldedConv, filters, trainable=trainable)
-    y = layers.ReLU()(conv(3, stride, name=f"{name}.conv1")(x))
-    y = conv(3, 1, name=f"{name}.conv2")(y)
-    if stride > 1:
-        x = conv(1, stride, name=f"{name}.downsample.0")(x)
-    return layers.ReLU()(x + y)
+    quarter = residual(residual(x, "layer1.0", 64), "layer1.1", 64)
+    x = residual(quarter, "layer2.0", 128, stride=2)
+    return half, quarter, residual(x, "layer2.1", 128, learns=True)

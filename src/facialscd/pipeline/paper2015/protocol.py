@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import hashlib
 import math
 from collections.abc import Iterable
+
+from facialscd.pipeline.data.splits import lot
 
 CM_PER_FOCAL_MM = math.sqrt(13) * 19 * 1.6 / (2 * 43.3)
 """Eq. 1, for a face 19 cm high and a crop factor of 1.6."""
@@ -15,5 +16,5 @@ _LEARNING_SHARE = 0.33
 
 def learning_people(subjects: Iterable[str]) -> set[str]:
     """A third of the people, chosen by their names alone. The rest are for testing."""
-    ordered = sorted(set(subjects), key=lambda name: hashlib.sha256(name.encode()).digest())
+    ordered = sorted(set(subjects), key=lot)
     return set(ordered[: math.ceil(_LEARNING_SHARE * len(ordered))])

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 import math
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -37,7 +36,7 @@ def export_bundle(
     commit: str | None,
 ) -> Bundle:
     """`photos` holds the `served` train and validation pictures; the latter set the intervals."""
-    shutil.copytree(locator.folder, folder, copy_function=shutil.copyfile, dirs_exist_ok=True)
+    locator.copy_to(folder)
     files = export.export_networks(imagenet, heads, settings.frozen_blocks, folder)
     train, validation = (photos[photos["side"] == side] for side in ("train", "validation"))
     counts = {focal: int((train["network_35mm"] == focal).sum()) for focal in heads}

@@ -12,6 +12,7 @@ from facialscd.pipeline.runtime.params import stage_inputs
 
 ASSETS = Path("data/assets")
 SIDES = Path("data/sides.csv")
+_LEARNING_SIDES = ("train", "validation")
 
 
 @dataclass(frozen=True)
@@ -59,12 +60,15 @@ class Folders:
     @property
     def frame_inputs(self) -> list[Path]:
         """All that the `paper` model is pretrained from."""
-        tables = [self.splits / f"frames-{side}.parquet" for side in ("train", "validation")]
-        return [*tables, self.frames, self.vgg16]
+        return [*self.sides("frames"), self.frames, self.vgg16]
 
     def tuned(self, model: str) -> Path:
         """The values that tuning chose for `crop` or `paper`."""
         return self.models / f"tuned-{model}.json"
+
+    def sides(self, table: str, *names: str) -> list[Path]:
+        """The files of some sides of a table; by default, those that training reads."""
+        return [self.splits / f"{table}-{side}.parquet" for side in names or _LEARNING_SIDES]
 
     def photo_splits(self, side: str) -> list[Path]:
         """One side's tables of rendered photographs and of the user's, or the stand-in."""

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from facialscd.photo.output import atomic_output
 from facialscd.pipeline.data.splits import builtin_side
 from facialscd.pipeline.synthesis.people import CHILD, Population, seeded
 from facialscd.pipeline.synthesis.photographs import render_photographs
@@ -94,8 +95,8 @@ def render_shard(
             windows.append(window)
     if windows:
         np.save(table.with_suffix(".npy"), windows)
-    pd.DataFrame(rows).to_parquet(table.with_suffix(".partial"))
-    table.with_suffix(".partial").replace(table)
+    with atomic_output(table) as scratch:
+        pd.DataFrame(rows).to_parquet(scratch)
 
 
 def render_sets(settings: RenderSettings, wheel: Path, scratch: Path, output: Path) -> None:
@@ -113,7 +114,7 @@ def render_sets(settings: RenderSettings, wheel: Path, scratch: Path, output: Pa
         shutil.rmtree(output / set_name, ignore_errors=True)
         folder = (scratch / set_name).rename(output / set_name)
         if set_name != "crops":
-            tables = sorted(folder.glob("*.parquet"))
+            tables = sorted(folder.glob("shard-*.parquet"))
             pd.concat(map(pd.read_parquet, tables)).round(3).to_csv(
                 folder / "labels.csv", index=False
             )

@@ -37,10 +37,15 @@ def fuse_operators(path: Path) -> None:
 
 
 class Graph:
-    """A graph with the one input `pixels`: uint8 RGB, (batch, height, width, 3)."""
+    """A graph with one input: by default `pixels`, uint8 RGB (batch, height, width, 3)."""
 
-    def __init__(self, shape: Sequence[int | str]) -> None:
-        self._input = helper.make_tensor_value_info("pixels", onnx.TensorProto.UINT8, [*shape, 3])
+    def __init__(self, shape: Sequence[int | str | None], floats: str | None = None) -> None:
+        """`floats` names an input of float32, of exactly this shape."""
+        self._input = (
+            helper.make_tensor_value_info(floats, onnx.TensorProto.FLOAT, shape)
+            if floats
+            else helper.make_tensor_value_info("pixels", onnx.TensorProto.UINT8, [*shape, 3])
+        )
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[onnx.TensorProto] = []
 
