@@ -138,7 +138,7 @@ release:
 
   render_warp: {people: 100, trial_people: 60}
   render_depth: {people: 2200, views: 6}
-  train_depth: {epochs: 25}
+  train_depth: {epochs: 60}
   fit_warp: {seed: 0}
 
   # No paper model is shipped, so it stays small here.
@@ -223,7 +223,7 @@ paper:
     folds: 0
   render_warp: {people: 100, trial_people: 60}
   render_depth: {people: 2200, views: 6}
-  train_depth: {epochs: 25}
+  train_depth: {epochs: 60}
   fit_warp: {seed: 0}
   paper:
     input_px: 224

@@ -55,17 +55,14 @@ def dense_warp(
     # A loose ring just outside the head keeps straight lines in the background nearly straight.
     ring = _ANCHORS * ((moved @ _ANCHORS.T).max(axis=0)[:, None] + _RING_GAP)
     sites = np.vstack([moved, ring, _ANCHORS])
-    shifts = np.vstack([(before_px - after_px)[shown], np.zeros((2 * len(ring) + 3, 2))])
+    shifts = np.vstack([(before_px - after_px)[shown], np.zeros((2 * len(ring), 2))])
     slack = _SLACK / np.r_[weights[shown], np.repeat([_RING_WEIGHT, 1], len(ring))]
-    rows = _basis(sites, sites)
-    system = np.vstack([rows, np.c_[rows[:, -3:].T, np.zeros((3, 3))]])
 
     nodes = (nodes_px.reshape(-1, 2) - centre) / radius
     inward = ((1 - np.hypot(*nodes.T)) / (1 - _FADE_FROM)).clip(0, 1)[:, None]
     basis = _basis(nodes, sites) * inward**2 * (3 - 2 * inward)
     for attempt in range(_MAX_TRIES):
-        terms = np.linalg.solve(system + np.diag(np.r_[slack, 0, 0, 0]), shifts)
-        field = (basis @ terms).reshape(nodes_px.shape)
+        field = (basis @ _terms(sites, shifts, slack)).reshape(nodes_px.shape)
         warp = Warp(x_px, y_px, within_frame(field, nodes_px, size_px))
         folding = ~(warp.area_ratios > _MIN_AREA_RATIO)
         if not folding.any():
@@ -74,6 +71,20 @@ def dense_warp(
         gaps = np.linalg.norm(sites[:, None] - places, axis=-1).min(axis=1)
         slack *= 1 + 3 * np.exp(-((gaps / (0.07 * 1.2**attempt)) ** 2))
     raise InputError("This face cannot be moved so far without folding the picture over.")
+
+
+def thin_plate(
+    sites: np.ndarray, values: np.ndarray, slack: np.ndarray, points: np.ndarray
+) -> np.ndarray:
+    """At points (m, 2), the smoothest surface that passes near the values at the sites (n, 2)."""
+    return _basis(points, sites) @ _terms(sites, values, slack)
+
+
+def _terms(sites: np.ndarray, values: np.ndarray, slack: np.ndarray) -> np.ndarray:
+    rows = _basis(sites, sites)
+    system = np.vstack([rows, np.c_[rows[:, -3:].T, np.zeros((3, 3))]])
+    sides = np.concatenate([values, np.zeros((3, *values.shape[1:]))])
+    return np.linalg.solve(system + np.diag(np.r_[slack, 0, 0, 0]), sides)
 
 
 def _basis(points: np.ndarray, sites: np.ndarray) -> np.ndarray:

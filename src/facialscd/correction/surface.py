@@ -9,16 +9,22 @@ import numpy as np
 from facialscd.correction.depth import DepthMap
 from facialscd.correction.grids import blurred, cell_centres, sampled, smoothstep
 from facialscd.correction.head import Head
+from facialscd.correction.spline import thin_plate
 from facialscd.correction.window import SPAN_CM
 from facialscd.geometry import landmarks
 
-_SET_BACK_CM = 2.0
+_SET_BACK_CM = 3.0
 _SET_BACK_SD_CM = 2.0
-_CROWN_SHARE = 0.45
+_CROWN_SHARE = 0.8
 _HEAD_RADIUS_CM = 8.0
 _LANDMARK_SD_CM = 1.3
 """How far a landmark's depth speaks for the surface around it."""
-_LANDMARK_NOISE = 0.03
+_SPLINE_SD_CM = 1.0
+_SPLINE_SLACK = 0.3
+_SPLINE_CELLS = 48
+_FINE_SD_CM = 0.7
+"""Short, to follow the steep far side of a turned face."""
+_FINE_NOISE = 0.08
 _MAX_JAW_MISS_CM = 3.0
 """A jaw point that lies deeper under the map is behind the cheek, and would make it bulge."""
 _FEATURE_SD_CM = 0.6
@@ -39,6 +45,11 @@ _SIDE_YAWS_DEG = (10.0, 22.0)
 _EYE_POINTS = np.r_[18:26, 36:48]
 _PROFILE_POINTS = np.r_[6:11, 27:36, 48:60]
 """The chin, nose and lips, whose own depth counts even where they form the outline."""
+_JAW_YAWS_DEG = (12.0, 25.0)
+"""Between these turns, the near jaw leaves the outline for the side of the head."""
+_UNDER_CHIN_CM = 0.7
+"""A camera that backs away sees further under the chin. Without this a face looks round."""
+_CHIN_SHARES = np.interp(abs(np.arange(landmarks.COUNT) - landmarks.CHIN), (1, 5), (1, 0))
 
 
 def mended(
@@ -52,33 +63,63 @@ def mended(
     person, own = np.maximum(depth.person, features), np.maximum(depth.head, features)
     depth = replace(depth, person=person, head=own)
     stretching = min(ranges_cm[0] / _STRETCH_FROM_CM, 1) ** 2
-
-    def misses_cm(head_cm: np.ndarray) -> np.ndarray:
-        return head.depth_cm - sampled(head_cm, depth.window.shares(head.seen_cm))
+    is_backing = ranges_cm[1] > ranges_cm[0]
+    turned = float(np.interp(abs(head.yaw_deg), _JAW_YAWS_DEG, (0, 1)))
 
     inner = slice(landmarks.JAW.stop, None)
+    misses_cm = (head.depth_cm - _at_landmarks(depth.head_cm, depth, head))[inner]
     noise = _BROAD_NOISE / (weights[inner] + 1e-6)
-    broad = _fitted(
-        depth, head.seen_cm[inner], misses_cm(depth.head_cm)[inner], noise, _BROAD_SD_CM
+    head_cm = depth.head_cm + _fitted(depth, head.seen_cm[inner], misses_cm, noise, _BROAD_SD_CM)
+    head_cm += is_backing * stretching * _set_back_cm(depth)
+
+    under_chin_cm = is_backing * (1 - turned) * _UNDER_CHIN_CM * _CHIN_SHARES
+    depth = replace(depth, head_cm=head_cm)
+    head_cm = _drawn_to_landmarks(depth, head, weights, stretching, under_chin_cm)
+
+    keeping = np.zeros(landmarks.COUNT)
+    keeping[landmarks.JAW], keeping[_PROFILE_POINTS] = turned * weights[landmarks.JAW], 1
+    depth = replace(depth, head_cm=head_cm)
+    return replace(depth, head_cm=_even_along_rim(depth, head, stretching, keeping))
+
+
+def _at_landmarks(values: np.ndarray, depth: DepthMap, head: Head) -> np.ndarray:
+    return sampled(values, depth.window.shares(head.seen_cm))
+
+
+def _drawn_to_landmarks(
+    depth: DepthMap, head: Head, weights: np.ndarray, stretching: float, added_cm: np.ndarray
+) -> np.ndarray:
+    """The head's depth, equal at each landmark in sight to that one's own plus `added_cm`."""
+    jaw, most_cm = landmarks.JAW, stretching * _MAX_JAW_MISS_CM
+    wanted_cm = head.depth_cm + added_cm
+    near = _spread(depth, head.seen_cm, weights, _SPLINE_SD_CM).clip(0, 1)
+    gaps_cm = _through_landmarks(depth, head, wanted_cm, weights) - depth.head_cm
+    head_cm = depth.head_cm + near * gaps_cm.clip(max=most_cm)
+
+    deepest_cm = _at_landmarks(depth.head_cm, depth, head) + most_cm + added_cm
+    wanted_cm[jaw] = np.minimum(wanted_cm, deepest_cm)[jaw]
+    misses_cm, noise = (
+        wanted_cm - _at_landmarks(head_cm, depth, head),
+        _FINE_NOISE / (weights + 1e-6),
     )
-    head_cm = depth.head_cm + broad
-    if ranges_cm[1] > ranges_cm[0]:
-        head_cm += stretching * _set_back_cm(depth)
-    misses = misses_cm(head_cm)
-    misses[landmarks.JAW] = misses[landmarks.JAW].clip(max=stretching * _MAX_JAW_MISS_CM)
-    head_cm += _fitted(
-        depth, head.seen_cm, misses, _LANDMARK_NOISE / (weights + 1e-6), _LANDMARK_SD_CM
-    )
-    return replace(
-        depth, head_cm=_even_along_rim(replace(depth, head_cm=head_cm), head, stretching)
-    )
+    return head_cm + _fitted(depth, head.seen_cm, misses_cm, noise, _FINE_SD_CM)
+
+
+def _through_landmarks(
+    depth: DepthMap, head: Head, depths_cm: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """A map that is flatter than the true surface, so a misplaced landmark does little harm."""
+    places_cm = depth.window.places_cm(cell_centres(_SPLINE_CELLS)).reshape(-1, 2)
+    coarse = thin_plate(head.seen_cm, depths_cm, _SPLINE_SLACK / (weights + 1e-6), places_cm)
+    coarse = coarse.reshape(_SPLINE_CELLS, -1).astype(np.float32)
+    return blurred(coarse, 0.45 / _SPLINE_CELLS, len(depth.head))
 
 
 def _set_back_cm(depth: DepthMap) -> np.ndarray:
     """A camera that backs away sees a little further round the head.
 
     No pixel shows that strip, so the rim is set back, which takes it part of the way to the new
-    outline. The whole way would make a face look too wide, and nothing is hidden at the chin.
+    outline. The whole way would make a face look too wide. The chin goes with its landmarks.
     """
     offsets = cell_centres(len(depth.head)) - 0.5
     upright = offsets[..., 1] ** 2 / (np.square(offsets).sum(axis=-1) + 1e-3)
@@ -98,8 +139,13 @@ def _fitted(
     return _spread(depth, places_cm, np.linalg.solve(kernel + np.diag(noise), values), sd_cm)
 
 
-def _even_along_rim(depth: DepthMap, head: Head, stretching: float) -> np.ndarray:
-    """The rim's depth, averaged along the outline, where a ripple would pinch or swell it."""
+def _even_along_rim(
+    depth: DepthMap, head: Head, stretching: float, keeping: np.ndarray
+) -> np.ndarray:
+    """The rim's depth, averaged along the outline, where a ripple would pinch or swell it.
+
+    `keeping` (70,) is 1 for each landmark whose own depth counts even there.
+    """
     inside, in_head = blurred(np.stack([depth.person, depth.head]), _RIM_SD_CM / SPAN_CM)
     # From close by, the sides of the face are the outline, whatever the mask takes for hair.
     temples_cm = (head.seen_cm[_SIDE_POINTS[[0, -1]], None] + _TEMPLES_CM).reshape(-1, 2)
@@ -111,7 +157,7 @@ def _even_along_rim(depth: DepthMap, head: Head, stretching: float) -> np.ndarra
     )
     edge = np.square(in_head * (1 - inside)) + sides**4 + 1e-9
     total, weight = blurred(np.stack([edge * depth.head_cm, edge]), _ALONG_RIM_SD_CM / SPAN_CM)
-    kept = _spread(depth, head.seen_cm[_PROFILE_POINTS], 1.0, _LANDMARK_SD_CM).clip(0, 1)
+    kept = _spread(depth, head.seen_cm, keeping, _LANDMARK_SD_CM).clip(0, 1)
     eyes = _spread(depth, head.seen_cm[_EYE_POINTS], 1.0, _FEATURE_SD_CM).clip(0, 1)
     share = np.maximum(smoothstep(inside, 0.99, 0.6), sides) * (1 - kept) * (1 - eyes)
     return depth.head_cm + share * (total / weight - depth.head_cm)
