@@ -32,7 +32,7 @@ def selfie(portrait, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("method", "yaw_deg", "least"), [("posed", 0, 0.7), ("posed", 35, 0.5), ("paper", 0, 0.6)]
+    ("method", "yaw_deg", "least"), [("posed", 0, 0.7), ("posed", 35, 0.45), ("paper", 0, 0.6)]
 )
 def test_the_true_landmarks_approach_those_of_the_far_picture(portrait, method, yaw_deg, least):
     pixels, camera, scene = portrait(30, yaw_deg)

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from facialscd.correction import derived, field
+from facialscd.correction import depth, derived, field
 from facialscd.correction.depth import DepthMap
 from facialscd.correction.derived import Request
 from facialscd.correction.head import Head
@@ -176,6 +176,7 @@ def correct_picture(
     whole = copy.copy(picture)
     with ThreadPoolExecutor(1) as pool:  # The search needs only a reduced decode.
         decoded = pool.submit(whole.pixels)
+        pool.submit(bundle.start, [depth.FILE] * (method_name == "posed"))
         face, warnings = chosen_face(picture, inputs, bundle)
         decoded.result()
     correction = correct_face(whole, face, target_cm, source_cm, method_name, bundle)

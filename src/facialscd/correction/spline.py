@@ -77,7 +77,7 @@ def thin_plate(
     sites: np.ndarray, values: np.ndarray, slack: np.ndarray, points: np.ndarray
 ) -> np.ndarray:
     """At points (m, 2), the smoothest surface that passes near the values at the sites (n, 2)."""
-    return _basis(points, sites) @ _terms(sites, values, slack)
+    return _basis(points, sites.astype(points.dtype)) @ _terms(sites, values, slack)
 
 
 def _terms(sites: np.ndarray, values: np.ndarray, slack: np.ndarray) -> np.ndarray:
@@ -91,4 +91,4 @@ def _basis(points: np.ndarray, sites: np.ndarray) -> np.ndarray:
     """r² ln r to each site, then the three terms of an affine map."""
     squares = (points**2).sum(axis=1)[:, None] + (sites**2).sum(axis=1) - 2 * points @ sites.T
     squares = squares.clip(1e-12)
-    return np.hstack([0.5 * squares * np.log(squares), np.ones((len(points), 1)), points])
+    return np.hstack([0.5 * squares * np.log(squares), np.ones_like(points[:, :1]), points])

@@ -21,7 +21,6 @@ _LANDMARK_SD_CM = 1.3
 """How far a landmark's depth speaks for the surface around it."""
 _SPLINE_SD_CM = 1.0
 _SPLINE_SLACK = 0.3
-_SPLINE_CELLS = 48
 _FINE_SD_CM = 0.7
 """Short, to follow the steep far side of a turned face."""
 _FINE_NOISE = 0.08
@@ -93,8 +92,10 @@ def _drawn_to_landmarks(
     jaw, most_cm = landmarks.JAW, stretching * _MAX_JAW_MISS_CM
     wanted_cm = head.depth_cm + added_cm
     near = _spread(depth, head.seen_cm, weights, _SPLINE_SD_CM).clip(0, 1)
-    gaps_cm = _through_landmarks(depth, head, wanted_cm, weights) - depth.head_cm
-    head_cm = depth.head_cm + near * gaps_cm.clip(max=most_cm)
+    # The spline is flatter than the true surface, so a misplaced landmark does little harm.
+    cells, slack, head_cm = near > 0.02, _SPLINE_SLACK / (weights + 1e-6), depth.head_cm.copy()
+    spline_cm = thin_plate(head.seen_cm, wanted_cm, slack, depth.places_cm[cells])
+    head_cm[cells] += near[cells] * (spline_cm - head_cm[cells]).clip(max=most_cm)
 
     deepest_cm = _at_landmarks(depth.head_cm, depth, head) + most_cm + added_cm
     wanted_cm[jaw] = np.minimum(wanted_cm, deepest_cm)[jaw]
@@ -103,16 +104,6 @@ def _drawn_to_landmarks(
         _FINE_NOISE / (weights + 1e-6),
     )
     return head_cm + _fitted(depth, head.seen_cm, misses_cm, noise, _FINE_SD_CM)
-
-
-def _through_landmarks(
-    depth: DepthMap, head: Head, depths_cm: np.ndarray, weights: np.ndarray
-) -> np.ndarray:
-    """A map that is flatter than the true surface, so a misplaced landmark does little harm."""
-    places_cm = depth.window.places_cm(cell_centres(_SPLINE_CELLS)).reshape(-1, 2)
-    coarse = thin_plate(head.seen_cm, depths_cm, _SPLINE_SLACK / (weights + 1e-6), places_cm)
-    coarse = coarse.reshape(_SPLINE_CELLS, -1).astype(np.float32)
-    return blurred(coarse, 0.45 / _SPLINE_CELLS, len(depth.head))
 
 
 def _set_back_cm(depth: DepthMap) -> np.ndarray:

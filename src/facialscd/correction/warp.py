@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image
 
+from facialscd.inference.batch import worker_count
 from facialscd.inference.networks.crop import every_corner, mesh_cells
+
+_BAND_PIXELS = 1_000_000
+"""A larger warp is drawn in bands of about this size, on every core."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,35 +68,50 @@ class Warp:
 
     def apply(self, image: Image.Image, resampling: Image.Resampling) -> Image.Image:
         """A warped copy. Pixels in cells that do not move are left exactly as they were."""
-        result = image.copy()
         moving = ~every_corner((self.shifts_px == 0).all(axis=-1))
         if self.cover is not None:
             moving &= ~every_corner(self.cover == 0)
-        if not moving.any():
-            return result
-        x, y = self.x_px - self.x_px[0], self.y_px - self.y_px[0]
-        mesh = mesh_cells(x, y, self.sources_px, moving)
-        region = image.transform((int(x[-1]), int(y[-1])), Image.Transform.MESH, mesh, resampling)
-        mask = moving.repeat(np.diff(y), axis=0).repeat(np.diff(x), axis=1) * np.uint8(255)
-        if self.cover is not None:
-            mask &= np.asarray(self._enlarged(self.cover))
-        result.paste(region, (int(self.x_px[0]), int(self.y_px[0])), Image.fromarray(mask))
+        rows, sources_px = np.flatnonzero(moving.any(axis=1)), self.sources_px
+        if not len(rows):
+            return image.copy()
+
+        def moved(band: np.ndarray) -> tuple[Image.Image, tuple[int, int], Image.Image]:
+            """The pixels, the place and the mask of some rows of cells."""
+            columns = np.flatnonzero(moving[band].any(axis=0))
+            nodes = np.s_[band[0] : band[-1] + 2, columns[0] : columns[-1] + 2]
+            cells = moving[band[0] : band[-1] + 1, columns[0] : columns[-1] + 1]
+            y_px, x_px = self.y_px[nodes[0]], self.x_px[nodes[1]]
+            x, y = x_px - x_px[0], y_px - y_px[0]
+            mesh, size = mesh_cells(x, y, sources_px[nodes], cells), (int(x[-1]), int(y[-1]))
+            pixels = image.transform(size, Image.Transform.MESH, mesh, resampling)
+            mask = (cells * np.uint8(255)).repeat(np.diff(x), axis=1).repeat(np.diff(y), axis=0)
+            if self.cover is not None:
+                mask &= np.asarray(_enlarged(self.cover[nodes], size))
+            return pixels, (int(x_px[0]), int(y_px[0])), Image.fromarray(mask)
+
+        count = min(int(np.ptp(self.x_px) * np.ptp(self.y_px)) // _BAND_PIXELS, len(rows))
+        with ThreadPoolExecutor(worker_count()) as pool:
+            bands = pool.map(moved, np.array_split(rows, count)) if count > 1 else [moved(rows)]
+            result = image.copy()
+            for band in bands:
+                result.paste(*band)
         return result
 
     def filled_mask(self, size_px: tuple[int, int]) -> Image.Image:
         """255 where the result is filled in, and 0 elsewhere."""
         mask = Image.new("L", size_px)
         if self.filled is not None:
-            sharp = self._enlarged(self.filled).point(lambda level: 255 * (level > 127))
+            size = int(np.ptp(self.x_px)), int(np.ptp(self.y_px))
+            sharp = _enlarged(self.filled, size).point(lambda level: 255 * (level > 127))
             mask.paste(sharp, (int(self.x_px[0]), int(self.y_px[0])))
         return mask
 
-    def _enlarged(self, shares: np.ndarray) -> Image.Image:
-        """Values from 0 to 1 at the nodes, as a byte for each pixel within the lattice."""
-        nodes = Image.fromarray((shares * 255).round().astype(np.uint8))
-        size = int(self.x_px[-1] - self.x_px[0]), int(self.y_px[-1] - self.y_px[0])
-        box = (0.5, 0.5, nodes.width - 0.5, nodes.height - 0.5)
-        return nodes.resize(size, Image.Resampling.BILINEAR, box)
+
+def _enlarged(shares: np.ndarray, size_px: tuple[int, int]) -> Image.Image:
+    """Values from 0 to 1 at the nodes of a lattice, as a byte for each pixel within it."""
+    nodes = Image.fromarray((shares * 255).round().astype(np.uint8))
+    box = (0.5, 0.5, nodes.width - 0.5, nodes.height - 0.5)
+    return nodes.resize(size_px, Image.Resampling.BILINEAR, box)
 
 
 def lattice(

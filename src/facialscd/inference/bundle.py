@@ -85,16 +85,16 @@ class Bundle:
         outputs = session.run(None, {session.get_inputs()[0].name: batch})
         return {node.name: out for node, out in zip(session.get_outputs(), outputs, strict=True)}
 
+    def start(self, names: Iterable[str]) -> None:
+        """Start those of these networks that it has, ahead of their use."""
+        with contextlib.suppress(BundleError):  # `run` reports it.
+            for name in filter(self.has, names):
+                self._session(name)
+
     def start_early(self, names: Iterable[str]) -> None:
-        """Start these networks on another thread, once, while the caller decodes its picture."""
-
-        def start() -> None:
-            with contextlib.suppress(BundleError):  # `run` reports it.
-                for name in filter(self.has, names):
-                    self._session(name)
-
+        """The same on another thread, once, while the caller decodes its picture."""
         if self._started_early.acquire(blocking=False):
-            threading.Thread(target=start).start()
+            threading.Thread(target=self.start, args=[names]).start()
 
     def _session(self, name: str) -> Any:
         with self._starting[name]:
