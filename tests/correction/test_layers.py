@@ -73,6 +73,16 @@ def test_a_profile_is_corrected(truth):
     )
 
 
+@pytest.mark.parametrize("yaw_deg", [35, 45])
+def test_the_chin_of_a_turned_face_gains_no_corner(truth, yaw_deg):
+    pixels, _, head, points = truth(30, yaw_deg)
+    warp = facialscd.correct(pixels, 160, from_cm=30, focal_px=320).warp
+    outline = outline_px(head)
+    chin = outline[np.linalg.norm(outline - points[landmarks.CHIN], axis=1) < 50]
+    bends_px = np.diff(warp.carry(chin) - chin, 2, axis=0)
+    assert np.linalg.norm(bends_px, axis=1).max() < 3
+
+
 def test_a_straight_line_2_cm_beside_the_head_keeps_every_pixel(truth):
     pixels, _, head, _ = truth(30)
     rows, columns = np.nonzero(head)

@@ -62,15 +62,17 @@ def moves(head: Head, source_cm: float, target_cm: float) -> Moves:
     before, after = (
         points[:, :2] / foreshortening(points[:, 2], r) for r in (source_cm, target_cm)
     )
-    return Moves(before, after, weights * _uncovered(before, points[:, 2]), outline)
+    return Moves(before, after, weights * uncovered(before, points[:, 2], _STEEP), outline)
 
 
-def _uncovered(places_cm: np.ndarray, depths_cm: np.ndarray) -> np.ndarray:
+def uncovered(
+    places_cm: np.ndarray, depths_cm: np.ndarray, steep: tuple[float, float]
+) -> np.ndarray:
     """1 for each point, falling to 0 where a landmark is seen just beside it and well in front."""
     marks = slice(landmarks.COUNT)
     gaps_cm = np.linalg.norm(places_cm[:, None] - places_cm[marks], axis=-1)
     steepness = (depths_cm[:, None] - depths_cm[marks]) / (gaps_cm + _STEP_CM)
-    return np.interp(steepness.max(axis=1), _STEEP, (1, 0))
+    return np.interp(steepness.max(axis=1), steep, (1, 0))
 
 
 def _axes(face: np.ndarray) -> np.ndarray:

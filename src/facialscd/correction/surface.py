@@ -9,6 +9,7 @@ import numpy as np
 from facialscd.correction.depth import DepthMap
 from facialscd.correction.grids import blurred, cell_centres, sampled, smoothstep
 from facialscd.correction.head import Head
+from facialscd.correction.posed import uncovered
 from facialscd.correction.spline import thin_plate
 from facialscd.correction.window import SPAN_CM
 from facialscd.geometry import landmarks
@@ -19,13 +20,12 @@ _CROWN_SHARE = 0.8
 _HEAD_RADIUS_CM = 8.0
 _LANDMARK_SD_CM = 1.3
 """How far a landmark's depth speaks for the surface around it."""
-_SPLINE_SD_CM = 1.0
-_SPLINE_SLACK = 0.3
-_FINE_SD_CM = 0.7
-"""Short, to follow the steep far side of a turned face."""
-_FINE_NOISE = 0.08
-_MAX_JAW_MISS_CM = 3.0
+_SPLINE_SD_CM = 1.1
+_SPLINE_SLACK = 0.4
+_MAX_DEEPENING_CM = 3.0
 """A jaw point that lies deeper under the map is behind the cheek, and would make it bulge."""
+_STEEP = (1.4, 2.4)
+"""Stricter than the spline method's: a far jaw point just behind the chin would bend it."""
 _FEATURE_SD_CM = 0.6
 _STRETCH_FROM_CM = 30.0
 """From nearer, so much of the head's sides is hidden that to stretch over it would show."""
@@ -58,6 +58,7 @@ def mended(
 
     `weights` (70,) run from 1 for a landmark in plain sight to 0 for a hidden one.
     """
+    weights = np.minimum(weights, uncovered(head.seen_cm, head.depth_cm, _STEEP))
     features = _spread(depth, head.seen_cm, 1.0, _FEATURE_SD_CM).clip(0, 1)
     person, own = np.maximum(depth.person, features), np.maximum(depth.head, features)
     depth = replace(depth, person=person, head=own)
@@ -66,7 +67,7 @@ def mended(
     turned = float(np.interp(abs(head.yaw_deg), _JAW_YAWS_DEG, (0, 1)))
 
     inner = slice(landmarks.JAW.stop, None)
-    misses_cm = (head.depth_cm - _at_landmarks(depth.head_cm, depth, head))[inner]
+    misses_cm = (head.depth_cm - sampled(depth.head_cm, depth.window.shares(head.seen_cm)))[inner]
     noise = _BROAD_NOISE / (weights[inner] + 1e-6)
     head_cm = depth.head_cm + _fitted(depth, head.seen_cm[inner], misses_cm, noise, _BROAD_SD_CM)
     head_cm += is_backing * stretching * _set_back_cm(depth)
@@ -81,29 +82,20 @@ def mended(
     return replace(depth, head_cm=_even_along_rim(depth, head, stretching, keeping))
 
 
-def _at_landmarks(values: np.ndarray, depth: DepthMap, head: Head) -> np.ndarray:
-    return sampled(values, depth.window.shares(head.seen_cm))
-
-
 def _drawn_to_landmarks(
     depth: DepthMap, head: Head, weights: np.ndarray, stretching: float, added_cm: np.ndarray
 ) -> np.ndarray:
-    """The head's depth, equal at each landmark in sight to that one's own plus `added_cm`."""
-    jaw, most_cm = landmarks.JAW, stretching * _MAX_JAW_MISS_CM
-    wanted_cm = head.depth_cm + added_cm
-    near = _spread(depth, head.seen_cm, weights, _SPLINE_SD_CM).clip(0, 1)
-    # The spline is flatter than the true surface, so a misplaced landmark does little harm.
-    cells, slack, head_cm = near > 0.02, _SPLINE_SLACK / (weights + 1e-6), depth.head_cm.copy()
-    spline_cm = thin_plate(head.seen_cm, wanted_cm, slack, depth.places_cm[cells])
-    head_cm[cells] += near[cells] * (spline_cm - head_cm[cells]).clip(max=most_cm)
+    """The head's depth, which near the landmarks in sight is a spline through theirs.
 
-    deepest_cm = _at_landmarks(depth.head_cm, depth, head) + most_cm + added_cm
-    wanted_cm[jaw] = np.minimum(wanted_cm, deepest_cm)[jaw]
-    misses_cm, noise = (
-        wanted_cm - _at_landmarks(head_cm, depth, head),
-        _FINE_NOISE / (weights + 1e-6),
-    )
-    return head_cm + _fitted(depth, head.seen_cm, misses_cm, noise, _FINE_SD_CM)
+    That is flatter than the true surface, so a misplaced landmark does little harm. Fitting each
+    one more closely puts corners into the chin.
+    """
+    near = _spread(depth, head.seen_cm, weights, _SPLINE_SD_CM).clip(0, 1)
+    cells, slack, head_cm = near > 0.02, _SPLINE_SLACK / (weights + 1e-6), depth.head_cm.copy()
+    spline_cm = thin_plate(head.seen_cm, head.depth_cm + added_cm, slack, depth.places_cm[cells])
+    most_cm = stretching * _MAX_DEEPENING_CM + added_cm.max()
+    head_cm[cells] += near[cells] * (spline_cm - head_cm[cells]).clip(max=most_cm)
+    return head_cm
 
 
 def _set_back_cm(depth: DepthMap) -> np.ndarray:

@@ -45,6 +45,7 @@ _WIDEST_SPAN = 4.2
 """A frame's width over its range. No real lens is wider, so the estimator would refuse it."""
 _MULTIVIEW_CM = ((22, 30), (40, 60), (90, 150))
 _MOST_TILT_DEG = 35
+_HIDDEN_BEHIND_CM = 1.0
 
 
 @dataclass(frozen=True)
@@ -179,17 +180,15 @@ def _correction(sitting: _Sitting) -> Iterator[dict]:
                 "target_cm": target_cm,
                 "target_path": row["path"].replace(f"-{source_cm}cm", f"-{target_cm}cm"),
                 "landmarks_cm": shape,
-                "hidden": " ".join(map(str, _hidden_landmarks(placed))),
+                "hidden": " ".join(map(str, _hidden_landmarks(placed, camera, depth_cm))),
             }
 
 
-def _hidden_landmarks(scene: Scene) -> np.ndarray:
-    """The indices of those with skin well in front of them, as the far jaw has when turned."""
-    skin, marks = scene.in_camera_cm(scene.figure.parts[0].vertices_cm), scene.landmarks_cm
-    skin = skin[skin[:, 2] > 1]
-    aside = (skin[:, None, :2] / skin[:, None, 2:]) * marks[:, 2:] - marks[:, :2]
-    covering = (np.abs(aside).max(axis=-1) < 0.4) & (skin[:, None, 2] < marks[:, 2] - 4)
-    return np.flatnonzero(covering.any(axis=0))
+def _hidden_landmarks(scene: Scene, camera: Camera, depth_cm: np.ndarray) -> np.ndarray:
+    """The indices of those whose pixel shows something nearer, as the far jaw's does in a turn."""
+    x, y = camera.project(scene.landmarks_cm).astype(int).clip(0, len(depth_cm) - 1).T
+    gaps_cm = scene.landmarks_cm[:, 2] - depth_cm[y, x]
+    return np.flatnonzero((depth_cm[y, x] > 0) & (gaps_cm > _HIDDEN_BEHIND_CM))
 
 
 def _multiview(sitting: _Sitting) -> Iterator[dict]:
