@@ -37,7 +37,7 @@ quick:
   evaluate_folds:
     folds: 0
 
-  render_warp: {people: 100, trial_people: 9}
+  render_warp: {people: 100, trial_people: 6}
   render_depth: {people: 0}
   train_depth: {epochs: 0}
   fit_warp: {seed: 0}

@@ -19,6 +19,7 @@ import trimesh
 
 import facialscd
 from facialscd.casework.camera_export import camera_scene
+from facialscd.geometry import landmarks
 from facialscd.geometry.camera import Camera, focal_px_from_35mm
 from facialscd.photo.picture import Picture
 from facialscd.pipeline.config import load_assets
@@ -73,7 +74,12 @@ def trial(population: Population, renderer: Renderer, name: str, keep: Path | No
     width_px = np.ptp(figure.landmarks_cm[:, 0]) * camera.focal_px / distance_cm
 
     row = {"true_yaw": abs(yaw_deg)}
-    for label, facts in (("misfit", {}), ("misfit_known", {"distance_cm": distance_cm})):
+    spacing_mm = 10 * np.linalg.norm(np.subtract(*figure.landmarks_cm[landmarks.PUPILS]))
+    given = {
+        "misfit_sized": {"pupil_spacing_mm": spacing_mm},
+        "misfit_known": {"distance_cm": distance_cm},
+    }
+    for label, facts in ({"misfit": {}} | given).items():
         result = facialscd.estimate(picture, face_at_px=eye_px - corner, **known, **facts)
         if not result.faces:
             return None
@@ -102,19 +108,15 @@ def main() -> None:
     names = (f"makehuman-{900_000 + number}" for number in range(args.people))
     rows = [row for name in names if (row := trial(population, renderer, name, args.keep))]
     print(f"{len(rows)} of {args.people} faces found. Angles are rms; misfits are shares of width.")
-    print("yaw    people   yaw  pitch  roll   misfit: mean median  within 2%  true distance: mean")
+    print("yaw    people   yaw  pitch  roll   misfit  with pupil spacing  with distance")
     for least, most in YAW_BANDS_DEG:
         band = [row for row in rows if least <= row["true_yaw"] < most]
         if not band:
             continue
         column = {name: np.array([row[name] for row in band]) for name in band[0]}
         errors = "".join(f"{np.sqrt(np.mean(column[one] ** 2)):5.1f}° " for one in ANGLES)
-        misfit = column["misfit"]
-        print(
-            f"{least:2}-{most}° {len(band):6}  {errors} {misfit.mean():12.1%} "
-            f"{np.median(misfit):6.1%} {np.mean(misfit <= 0.02):10.0%} "
-            f"{column['misfit_known'].mean():20.1%}"
-        )
+        misfits = "".join(f"{column[one].mean():14.1%}" for one in column if "misfit" in one)
+        print(f"{least:2}-{most}° {len(band):6}  {errors}{misfits}")
 
 
 if __name__ == "__main__":

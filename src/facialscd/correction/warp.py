@@ -53,9 +53,11 @@ class Warp:
 
     def shifts_at(self, points_px: np.ndarray) -> np.ndarray:
         """The shifts (n, 2) at points (n, 2) of the result."""
+        axes = zip(points_px.T, (self.x_px, self.y_px), strict=True)
+        x, y = (np.interp(values, nodes, np.arange(len(nodes)), -9, -9) for values, nodes in axes)
         across, down = (
-            np.stack([np.interp(values, nodes, one, 0, 0) for one in np.eye(len(nodes))], axis=1)
-            for values, nodes in zip(points_px.T, (self.x_px, self.y_px), strict=True)
+            (1 - np.abs(places[:, None] - np.arange(len(nodes)))).clip(0)
+            for places, nodes in ((x, self.x_px), (y, self.y_px))
         )
         return np.einsum("nc,nck->nk", across, np.tensordot(down, self.shifts_px, 1))
 
@@ -63,7 +65,10 @@ class Warp:
         """Where points (n, 2) of the photograph's face end up in the result."""
         moved = np.array(points_px, float)
         for _ in range(40):
-            moved += 0.6 * (points_px - moved - self.shifts_at(moved))
+            misses_px = points_px - moved - self.shifts_at(moved)
+            moved += 0.6 * misses_px
+            if np.abs(misses_px).max() < 1e-3:
+                break
         return moved
 
     def apply(self, image: Image.Image, resampling: Image.Resampling) -> Image.Image:
