@@ -176,7 +176,8 @@ def correct_picture(
     whole = copy.copy(picture)
     with ThreadPoolExecutor(1) as pool:  # The search needs only a reduced decode.
         decoded = pool.submit(whole.pixels)
-        pool.submit(bundle.start, [depth.FILE] * (method_name == "posed"))
+        if method_name == "posed":
+            pool.submit(bundle.start, [depth.FILE])
         face, warnings = chosen_face(picture, inputs, bundle)
         decoded.result()
     correction = correct_face(whole, face, target_cm, source_cm, method_name, bundle)

@@ -53,12 +53,8 @@ class Warp:
 
     def shifts_at(self, points_px: np.ndarray) -> np.ndarray:
         """The shifts (n, 2) at points (n, 2) of the result."""
-        axes = zip(points_px.T, (self.x_px, self.y_px), strict=True)
-        x, y = (np.interp(values, nodes, np.arange(len(nodes)), -9, -9) for values, nodes in axes)
-        across, down = (
-            (1 - np.abs(places[:, None] - np.arange(len(nodes)))).clip(0)
-            for places, nodes in ((x, self.x_px), (y, self.y_px))
-        )
+        across = _linear_weights(points_px[:, 0], self.x_px)
+        down = _linear_weights(points_px[:, 1], self.y_px)
         return np.einsum("nc,nck->nk", across, np.tensordot(down, self.shifts_px, 1))
 
     def carry(self, points_px: np.ndarray) -> np.ndarray:
@@ -110,6 +106,13 @@ class Warp:
             sharp = _enlarged(self.filled, size).point(lambda level: 255 * (level > 127))
             mask.paste(sharp, (int(self.x_px[0]), int(self.y_px[0])))
         return mask
+
+
+def _linear_weights(values_px: np.ndarray, nodes_px: np.ndarray) -> np.ndarray:
+    """Each node's share (n, nodes) in each value; all 0 for a value beyond the nodes."""
+    numbers = np.arange(len(nodes_px))
+    places = np.interp(values_px, nodes_px, numbers, left=np.inf, right=np.inf)
+    return (1 - np.abs(places[:, None] - numbers)).clip(0)
 
 
 def _enlarged(shares: np.ndarray, size_px: tuple[int, int]) -> Image.Image:
